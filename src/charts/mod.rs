@@ -1,0 +1,1 @@
+//! Draws a [`Plot`](crate::report::Plot) on any plotters backend.

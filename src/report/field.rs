@@ -1,0 +1,51 @@
+//! The controls through which a scenario's keys are edited.
+
+use serde::{Deserialize, Serialize};
+
+/// A titled set of fields in the sidebar.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub title: String,
+    /// Always shown.
+    pub parts: super::Report,
+    /// The name of the fold in the `open` key.
+    pub id: String,
+    /// One line that stands for what is folded away.
+    pub summary: String,
+    pub folded: super::Report,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub key: String,
+    pub label: String,
+    pub unit: String,
+    pub help: String,
+    /// The value in force, whether typed, defaulted or taken from a profile.
+    pub value: String,
+    pub control: Control,
+    /// Keys that a new value makes obsolete; one that ends in `.` is a prefix.
+    pub resets: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Control {
+    #[default]
+    Text,
+    Number,
+    /// A number with a logarithmic slider between these ends.
+    Slider(f64, f64),
+    Switch,
+    /// One of the choices; a long list is searchable.
+    Select(Vec<Choice>),
+    /// Up to this many of the choices, separated by commas in the key.
+    Several(Vec<Choice>, u32),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+    pub group: String,
+    pub detail: String,
+}

@@ -1,0 +1,87 @@
+//! An answer as people read it: sentences, figures, charts, tables and controls.
+//!
+//! A report is plain data. The page, an embed, an export and the terminal each render the same one.
+
+mod field;
+mod number;
+mod plot;
+mod screen;
+mod table;
+mod text;
+
+pub use field::{Choice, Control, Field, Group};
+pub use number::{bytes, count, grouped, millis, percent, significant};
+pub use plot::{Axis, Bar, Cell, Ink, Layer, Mark, Plot, Scale, Stroke, Symbol};
+pub use screen::{Card, Content, Layout, Outcome, Reply, Request, Screen};
+pub use table::{Column, Emphasis, Row, Table, Value};
+pub use text::{Span, Text};
+
+use serde::{Deserialize, Serialize};
+
+use crate::scenario::Keys;
+
+pub type Report = Vec<Part>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    /// The answer itself, at most one to a view.
+    Headline(Text),
+    Heading(String),
+    Paragraph(Text),
+    List(Vec<Text>),
+    Notice(Tone, Text),
+    Figures(Vec<Figure>),
+    Buttons(Vec<Button>),
+    Chart(Plot),
+    Table(Table),
+    Fields(Vec<Field>),
+    /// A command to copy, or a formula with its numbers filled in.
+    Code(String),
+    Upload(Upload),
+    /// Parts that stay folded behind their summary until asked for.
+    Details(String, Vec<Part>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tone {
+    Note,
+    Warning,
+}
+
+/// One headline number.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    pub label: String,
+    pub value: String,
+    /// A smaller second line, such as the 80% range.
+    pub detail: String,
+    /// How the value follows from the inputs, with the numbers filled in.
+    pub formula: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Button {
+    pub label: String,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// Sets these keys; an empty value removes one.
+    Change(Keys),
+    /// Replaces the whole scenario.
+    Open(Keys),
+    /// Saves the file that the named command makes.
+    Download(String),
+}
+
+/// A place to drop, pick or paste the file for a command, whose link the page then adopts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    pub command: String,
+    pub label: String,
+    /// Shown in the empty paste box.
+    pub example: String,
+    /// Whether a Hugging Face repository may be named instead.
+    pub hub: bool,
+}

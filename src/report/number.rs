@@ -1,0 +1,72 @@
+//! Numbers as people read them: three significant figures, decimal prefixes.
+
+/// Three significant figures, without an exponent: `98.7`, `0.0123`, `12,300`.
+pub fn significant(value: f64) -> String {
+    if value == 0.0 {
+        return "0".to_owned();
+    }
+    let rounded = round(value);
+    let decimals = (2.0 - rounded.abs().log10().floor()).max(0.0) as usize;
+    if rounded.abs() < 1e3 { format!("{rounded:.decimals$}") } else { grouped(rounded) }
+}
+
+/// A whole number with its thousands separated: `9,840`.
+pub fn grouped(value: f64) -> String {
+    let mut text = format!("{value:.0}");
+    let sign = usize::from(text.starts_with('-'));
+    for at in (sign + 1..text.len().saturating_sub(2)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+pub fn millis(ms: f64) -> String {
+    scaled(ms, &[(1e3, " s"), (1.0, " ms"), (1e-3, " µs")])
+}
+
+pub fn bytes(bytes: f64) -> String {
+    scaled(bytes, &[(1e12, " TB"), (1e9, " GB"), (1e6, " MB"), (1e3, " kB"), (1.0, " B")])
+}
+
+/// A count of parameters or tokens: `494M`, `1.18B`.
+pub fn count(count: f64) -> String {
+    scaled(count, &[(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"), (1.0, "")])
+}
+
+/// A share as a percentage, with a decimal only below 1%.
+pub fn percent(share: f64) -> String {
+    let decimals = usize::from(share != 0.0 && share.abs() < 0.0095);
+    format!("{:.decimals$}%", share * 100.0)
+}
+
+fn round(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(value)
+}
+
+fn scaled(value: f64, units: &[(f64, &str)]) -> String {
+    let size = if value == 0.0 { 1.0 } else { round(value).abs() };
+    let (scale, unit) =
+        units.iter().find(|(scale, _)| size >= *scale).unwrap_or(&units[units.len() - 1]);
+    significant(value / scale) + unit
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_carries_into_the_next_unit() {
+        assert_eq!(significant(99.96), "100");
+        assert_eq!(significant(12_345.0), "12,300");
+        assert_eq!(significant(0.012_345), "0.0123");
+        assert_eq!(millis(999.7), "1.00 s");
+        assert_eq!(count(494_032_768.0), "494M");
+        assert_eq!(grouped(-123_456.0), "-123,456");
+        assert_eq!(grouped(1_234_567.0), "1,234,567");
+    }
+
+    #[test]
+    fn a_gigabyte_is_a_billion_bytes() {
+        assert_eq!(bytes(1_073_741_824.0), "1.07 GB");
+    }
+}

@@ -1,0 +1,88 @@
+//! What the page asks of the engine, and what it gets back.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Choice, Field, Group, Report};
+use crate::scenario::{Keys, Problem};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// The current view, or the one panel that the `embed` key names.
+    Screen(Keys),
+    /// One panel by id: a slow one, which gets a worker of its own.
+    Panel(Keys, String),
+    /// A command by name, over the files sent beside the request.
+    Command(Keys, String),
+}
+
+/// Any number of `Progress` and `Preview` replies come before the one that ends a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The share of the work that is done.
+    Progress(f64),
+    /// A coarse result, to show until the final one arrives.
+    Preview(Report),
+    Screen(Screen),
+    Panel(Report),
+    Command(Outcome),
+    Failed(Problem),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Screen {
+    /// The scenario as its link names it, with a default in place of each value that has a problem.
+    pub keys: Keys,
+    pub problems: Vec<Problem>,
+    /// About the link as a whole, such as profiles corrected since it was written.
+    pub notices: Vec<String>,
+    pub views: Vec<Choice>,
+    pub view: String,
+    /// The command whose result is this view's JSON export.
+    pub command: String,
+    pub sidebar: Vec<Group>,
+    /// What an embed's author may offer as live controls.
+    pub controls: Vec<Field>,
+    /// The device, the runtime and what the loss means, for embeds and exports.
+    pub caption: String,
+    pub cards: Vec<Card>,
+}
+
+/// A panel in its place on the screen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub id: String,
+    pub title: String,
+    pub layout: Layout,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Layout {
+    /// Full width and without a frame: the answer.
+    Bare,
+    Full,
+    Wide,
+    Half,
+    Narrow,
+    /// Full width, and only a title until the `open` key lists it.
+    Fold,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Content {
+    Ready(Report),
+    Closed,
+    /// To be asked for with [`Request::Panel`].
+    Slow,
+    Failed(Problem),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The scenario after the command, holding what it imported or fitted.
+    pub keys: Keys,
+    pub report: Report,
+    /// The file that the command makes, or else its result as JSON.
+    pub file_name: String,
+    pub file_text: String,
+}

@@ -1,0 +1,106 @@
+//! A scenario's keys as typed, and the URL fragment that carries them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+
+pub const MAX_LINK_BYTES: usize = 32_000;
+
+/// Everything is escaped but what keeps a link readable and means nothing to Markdown.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b',').remove(b':').remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// Names and values as text, not yet validated.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Keys(BTreeMap<String, String>);
+
+impl Keys {
+    /// Reads a whole link or a bare fragment.
+    pub fn from_link(link: &str) -> Result<Self, Problem> {
+        if link.len() > MAX_LINK_BYTES {
+            return Err(Problem::general("the link is longer than the limit of 32 kB"));
+        }
+        let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
+        let pairs = fragment.trim().split('&').filter(|pair| !pair.is_empty());
+        Ok(pairs
+            .map(|pair| pair.split_once('=').unwrap_or((pair, "")))
+            .map(|(name, value)| (decode(name), decode(value)))
+            .collect())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub fn set(&mut self, name: &str, value: impl fmt::Display) {
+        self.0.insert(name.to_owned(), value.to_string());
+    }
+
+    pub fn with(mut self, name: &str, value: impl fmt::Display) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    /// Removes a key or, given a name that ends in `.`, every key with that prefix.
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|key, _| key != name && !(name.ends_with('.') && key.starts_with(name)));
+    }
+
+    /// Takes on a change, in which an empty value removes its key or prefix.
+    pub fn apply(&mut self, change: &Self) {
+        for (name, _) in change.iter().filter(|(_, value)| value.is_empty()) {
+            self.remove(name);
+        }
+        self.extend(change.iter().filter(|(_, value)| !value.is_empty()));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+}
+
+impl<N: Into<String>, V: Into<String>> Extend<(N, V)> for Keys {
+    fn extend<I: IntoIterator<Item = (N, V)>>(&mut self, pairs: I) {
+        self.0.extend(pairs.into_iter().map(|(name, value)| (name.into(), value.into())));
+    }
+}
+
+impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Keys {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
+        let mut keys = Self::default();
+        keys.extend(pairs);
+        keys
+    }
+}
+
+/// The fragment, without its `#`.
+///
+/// The version comes first and the profile revision last, so that a link never ends in the
+/// punctuation that chat apps leave out of it.
+impl fmt::Display for Keys {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut separator = "";
+        for place in 0..4 {
+            for (name, value) in self.iter().filter(|(name, _)| place_in_link(name) == place) {
+                let [name, value] = [name, value].map(|text| utf8_percent_encode(text, ESCAPED));
+                write!(f, "{separator}{name}={value}")?;
+                separator = "&";
+            }
+        }
+        Ok(())
+    }
+}
+
+fn place_in_link(name: &str) -> u8 {
+    match name {
+        "v" => 0,
+        "view" => 1,
+        "rev" => 3,
+        _ => 2,
+    }
+}

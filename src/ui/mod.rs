@@ -1,0 +1,1 @@
+//! The page: leptos components that render reports and edit keys.
