@@ -2,6 +2,16 @@
 
 /// Three significant figures, without an exponent: `98.7`, `0.0123`, `12,300`.
 pub fn significant(value: f64) -> String {
+    if !value.is_finite() {
+        return if value.is_nan() {
+            "–"
+        } else if value > 0.0 {
+            "∞"
+        } else {
+            "-∞"
+        }
+        .to_owned();
+    }
     if value == 0.0 {
         return "0".to_owned();
     }
@@ -31,6 +41,25 @@ pub fn bytes(bytes: f64) -> String {
 /// A count of parameters or tokens: `494M`, `1.18B`.
 pub fn count(count: f64) -> String {
     scaled(count, &[(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"), (1.0, "")])
+}
+
+/// An amount of arithmetic: `1.02 GFLOP`.
+pub fn flops(flops: f64) -> String {
+    if round(flops) >= 1e15 {
+        return format!("{flops:.2e} FLOP");
+    }
+    scaled(flops, &[(1e12, " TFLOP"), (1e9, " GFLOP"), (1e6, " MFLOP"), (1.0, " FLOP")])
+}
+
+/// Drops the zeros after the point from a figure that is exact: `4.00 GB` becomes `4 GB`.
+pub fn trimmed(figure: &str) -> String {
+    let end = figure.find(|c: char| !c.is_ascii_digit() && !"-,.".contains(c));
+    let (number, unit) = figure.split_at(end.unwrap_or(figure.len()));
+    if number.contains('.') {
+        number.trim_end_matches('0').trim_end_matches('.').to_owned() + unit
+    } else {
+        figure.to_owned()
+    }
 }
 
 /// A share as a percentage, with a decimal only below 1%.
@@ -63,6 +92,14 @@ mod tests {
         assert_eq!(count(494_032_768.0), "494M");
         assert_eq!(grouped(-123_456.0), "-123,456");
         assert_eq!(grouped(1_234_567.0), "1,234,567");
+    }
+
+    #[test]
+    fn trimming_keeps_the_zeros_that_count() {
+        assert_eq!(trimmed(&bytes(4e9)), "4 GB");
+        assert_eq!(trimmed(&millis(100.0)), "100 ms");
+        assert_eq!(trimmed(&millis(20.0)), "20 ms");
+        assert_eq!(trimmed(&significant(0.5)), "0.5");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Action;
+use super::{Action, bytes, count, grouped, millis, percent, significant};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -45,4 +45,85 @@ pub enum Emphasis {
     Selected,
     /// Outside the budget, or otherwise out of the running.
     Muted,
+}
+
+impl Table {
+    pub fn new(id: &str, title: impl Into<String>, columns: Vec<Column>, rows: Vec<Row>) -> Self {
+        Self { id: id.to_owned(), title: title.into(), columns, rows }
+    }
+
+    /// Whether the column holds numbers, and so is aligned to the right.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| matches!(row.values.get(column), Some(Value::Number(..))))
+    }
+}
+
+impl Column {
+    pub fn new(title: &str, unit: &str) -> Self {
+        Self { title: title.to_owned(), unit: unit.to_owned(), help: String::new() }
+    }
+
+    pub fn explained(self, help: &str) -> Self {
+        Self { help: help.to_owned(), ..self }
+    }
+}
+
+impl Row {
+    pub fn new(values: Vec<Value>) -> Self {
+        Self { values, ..Self::default() }
+    }
+
+    pub fn emphasised(self, emphasis: Emphasis) -> Self {
+        Self { emphasis, ..self }
+    }
+
+    pub fn on_click(self, action: Action) -> Self {
+        Self { action: Some(action), ..self }
+    }
+}
+
+impl Value {
+    pub fn text(words: impl Into<String>) -> Self {
+        Self::Text(words.into())
+    }
+
+    /// Three significant figures, then the unit if there is one.
+    pub fn number(value: f64, unit: &str) -> Self {
+        Self::Number(value, format!("{} {unit}", significant(value)).trim_end().to_owned())
+    }
+
+    pub fn whole(value: f64) -> Self {
+        Self::Number(value, grouped(value))
+    }
+
+    pub fn millis(ms: f64) -> Self {
+        Self::Number(ms, millis(ms))
+    }
+
+    pub fn bytes(size: f64) -> Self {
+        Self::Number(size, bytes(size))
+    }
+
+    pub fn count(number: f64) -> Self {
+        Self::Number(number, count(number))
+    }
+
+    /// A share, whose exact number is in percent too.
+    pub fn percent(share: f64) -> Self {
+        Self::Number(share * 100.0, percent(share))
+    }
+
+    /// Losses differ in the third decimal, so they get one more figure than the rest.
+    pub fn loss(loss: f64) -> Self {
+        Self::Number(loss, format!("{loss:.3}"))
+    }
+
+    pub fn words(&self) -> &str {
+        match self {
+            Self::Text(words)
+            | Self::Number(_, words)
+            | Self::Source(words, _)
+            | Self::Action(words, _) => words,
+        }
+    }
 }
