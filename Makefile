@@ -1,0 +1,53 @@
+# Each target first installs what it lacks, into the user's cache folder (see scripts/setup.sh).
+
+export RAFTER_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rafter
+export WASM_BINDGEN := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/[^0-9.]//g;p;}' Cargo.lock)
+TOOLS := toolchain wasm-bindgen-$(WASM_BINDGEN) checks firefox llama.cpp python
+export PATH := $(subst : ,:,$(TOOLS:%=$(RAFTER_CACHE)/%/bin:))$(PATH)
+# Some versions of make look commands up on the PATH that they were started with.
+SHELL := /usr/bin/env bash
+
+PORT ?= 8080
+PYTHON_FILES := $(shell git ls-files '*.py' 2>/dev/null)
+CLIPPY := cargo clippy --locked
+
+.PHONY: serve dist test lint test-engine test-browser bench setup-build setup-test
+.NOTPARALLEL:
+
+serve: setup-build
+	trunk serve --port $(PORT)
+
+dist: setup-build
+	cargo build --locked --release
+	trunk build
+	scripts/package-api.sh
+	scripts/sizes.sh
+
+test: lint test-engine test-browser
+
+lint: setup-test
+	cargo fmt --check
+	$(CLIPPY) --all-targets -- --deny warnings
+	$(CLIPPY) --target wasm32-unknown-unknown --features web --lib --bin page --bin engine -- --deny warnings
+	npx eslint --max-warnings 0
+	npx tsc --project www/tsconfig.json
+	npx tsc --project www/tsconfig.worker.json
+	npx tsc
+	shellcheck scripts/*.sh .ci/run
+	actionlint
+ifneq ($(PYTHON_FILES),)
+	ruff check $(PYTHON_FILES)
+	mypy --strict --ignore-missing-imports $(PYTHON_FILES)
+endif
+
+test-engine: setup-test
+	cargo test --locked
+
+test-browser: setup-test dist
+	npx playwright test
+
+bench: setup-test dist
+	node bench/run.js
+
+setup-build setup-test: setup-%:
+	@scripts/setup.sh $*

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Completes the site in folder $1, which holds index.html, the page in app/ and the engine in api/.
+set -euo pipefail
+site=$1
+
+# edit FILE SED_SCRIPT
+edit() {
+  sed "$2" "$1" >"$1.new"
+  mv "$1.new" "$1"
+}
+
+cp -R www/. "$site/app"
+cp "$site"/api/rafter{.js,_bg.wasm} "$site/app"
+rm "$site"/app/{tsconfig*.json,*.d.ts}
+mv "$site/app/embed.js" "$site"
+# Other people's pages load this one, so it goes without indentation and comment lines.
+edit "$site/embed.js" 's/^ *//; /^\/\/ /d; /^\/\*\*.*\*\/$/d; /^$/d'
+
+# Node cannot fetch a file: URL, so there `init()` reads the engine from disk.
+edit "$site/api/rafter.js" "s|= \(new URL('rafter_bg.wasm', import.meta.url)\)|= readInNode(\1)|"
+cat >>"$site/api/rafter.js" <<'JS'
+
+function readInNode(url) {
+    const fs = url.protocol === 'file:' && globalThis.process?.getBuiltinModule?.('node:fs');
+    return fs ? fs.readFileSync(url) : url;
+}
+JS
+
+# A release's files share one folder named for their contents, so two releases can never mix.
+build=$(find "$site/app" -type f | LC_ALL=C sort | while read -r file; do cat "$file"; done | cksum)
+build=$(printf 'app-%08x' "${build%% *}")
+mv "$site/app" "$site/$build"
+edit "$site/index.html" "s|\"app/|\"$build/|g"

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Installs what is missing to build (`setup.sh build`) or to test as well (`setup.sh test`).
+# The Makefile runs this, and puts the folders under $RAFTER_CACHE on the PATH.
+set -euo pipefail
+
+readonly TARGET=wasm32-unknown-unknown
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "set-up: $1" >&2
+  exit 1
+}
+
+# conda FOLDER PACKAGE...
+conda() {
+  local prefix=$RAFTER_CACHE/$1 verb=create
+  shift
+  has micromamba || return 1
+  [[ -d $prefix/conda-meta ]] && verb=install
+  echo "set-up: installing $* in $prefix"
+  micromamba "$verb" --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+}
+
+# crate FOLDER NAME [OPTION...]
+crate() { cargo install --locked --root "$RAFTER_CACHE/$1" "${@:2}"; }
+
+# system DEBIAN_PACKAGE HOMEBREW_PACKAGE
+system() {
+  if has apt-get; then
+    local root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || root=(sudo "${root[@]}")
+    "${root[@]}" apt-get update -qq && "${root[@]}" apt-get install -qqy --no-install-recommends "$1"
+  else
+    has brew && brew install "$2"
+  fi
+}
+
+has_wasm_target() { has rustc && [[ -d $(rustc --print target-libdir --target $TARGET) ]]; }
+
+build_tools() {
+  has_wasm_target ||
+    { has rustup && rustup target add $TARGET; } ||
+    conda toolchain rust=1.96.0 rust-std-$TARGET=1.96.0 ||
+    fail "install Rust from https://rustup.rs"
+  hash -r
+  has trunk || conda toolchain trunk || crate toolchain trunk --version ^0.21
+  has wasm-opt || conda toolchain binaryen || crate toolchain wasm-opt
+  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $WASM_BINDGEN" ]] ||
+    crate "wasm-bindgen-$WASM_BINDGEN" wasm-bindgen-cli --version "$WASM_BINDGEN"
+}
+
+test_tools() {
+  has npm || conda checks nodejs || system npm node || fail "install Node.js 20 or later"
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci
+
+  local python=$RAFTER_CACHE/python
+  if ! cmp -s scripts/requirements.txt "$python/requirements.txt"; then
+    python3 -m venv "$python"
+    "$python/bin/pip" install --quiet --requirement scripts/requirements.txt
+    cp scripts/requirements.txt "$python"
+  fi
+
+  node tests/e2e/support/chromium.js || system chromium google-chrome ||
+    fail "install Chromium, or name its program in CHROMIUM"
+  has geckodriver || conda firefox firefox geckodriver ||
+    { system firefox-esr firefox && crate firefox geckodriver; }
+  has mdbook || conda checks mdbook || crate checks mdbook
+  has shellcheck || conda checks shellcheck || system shellcheck shellcheck
+  has actionlint || conda checks actionlint || { has brew && brew install actionlint; } ||
+    GOBIN=$RAFTER_CACHE/checks/bin go install github.com/rhysd/actionlint/cmd/actionlint@latest ||
+    fail "install actionlint: https://github.com/rhysd/actionlint"
+}
+
+build_tools
+if [[ $1 == test ]]; then test_tools; fi

@@ -1,0 +1,35 @@
+// A plain static host on loopback. Run as a program, it serves dist/ on the port in PORT.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { fileURLToPath } from "node:url";
+import sirv from "sirv";
+
+export const SUB_PATH = "/tools/rafter/";
+const POLICY = "script-src 'self' 'wasm-unsafe-eval'";
+
+/**
+ * Serves a folder from a sub-path, without CORS headers. Port 0 takes any free one.
+ * @param {string} folder
+ * @param {{ port?: number, headers?: Record<string, string> }} [options]
+ */
+export async function serve(folder, options = {}) {
+  const { port = 0, headers = { "Content-Security-Policy": POLICY } } = options;
+  const files = sirv(folder, { dev: true });
+  const server = createServer((request, response) => {
+    if (!request.url?.startsWith(SUB_PATH)) return response.writeHead(404).end();
+    request.url = request.url.slice(SUB_PATH.length - 1);
+    response.setHeaders(new Map(Object.entries(headers)));
+    files(request, response);
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  const address = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return {
+    url: `http://127.0.0.1:${address.port}${SUB_PATH}`,
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  console.log((await serve("dist", { port: Number(process.env.PORT ?? 0) })).url);
+}

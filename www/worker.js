@@ -1,0 +1,43 @@
+// Runs the engine off the main thread. src/report/screen.rs defines the requests and replies.
+
+import init, { serve } from "./rafter.js";
+
+/** @typedef {{ request: Uint8Array, files?: Blob[] }} Job */
+/** @typedef {{ module: WebAssembly.Module } | { error: string }} Engine */
+
+/** @type {(engine: Engine) => void} */
+let receiveEngine;
+/** @type {Promise<Engine>} */
+const engine = new Promise((resolve) => (receiveEngine = resolve));
+const ready = engine.then((engine) => {
+  if ("error" in engine) throw new Error(engine.error);
+  return init({ module_or_path: engine.module });
+});
+
+/**
+ * Lets the engine read just the part of a file that it needs: a GGUF can be larger than memory.
+ * @param {Blob} blob
+ */
+function source(blob) {
+  return {
+    name: blob instanceof File ? blob.name : "",
+    read: (/** @type {number} */ start, /** @type {number} */ end) =>
+      new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob.slice(start, end))),
+  };
+}
+
+/** @param {Uint8Array} bytes */
+function reply(bytes) {
+  postMessage(bytes, [bytes.buffer]);
+}
+
+/** @param {MessageEvent<Job | Engine>} event */
+onmessage = async ({ data }) => {
+  if (!("request" in data)) return receiveEngine(data);
+  try {
+    await ready;
+    serve(data.request, (data.files ?? []).map(source), reply);
+  } catch (error) {
+    postMessage({ crashed: error instanceof Error ? error.message : String(error) });
+  }
+};
