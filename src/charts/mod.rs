@@ -1,1 +1,89 @@
-//! Draws a [`Plot`](crate::report::Plot) on any plotters backend.
+//! Draws a [`Plot`] on any plotters backend.
+//!
+//! A plot is first laid out as a list of shapes in CSS pixels, which needs no backend, and then
+//! painted. So the page, an export and a test all see the same drawing and the same hit regions.
+
+mod extent;
+pub(crate) mod font;
+mod frame;
+mod geometry;
+mod hits;
+mod key;
+mod labels;
+mod layers;
+mod ruler;
+pub(crate) mod shape;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod ticks;
+mod twin;
+
+pub use hits::{Direction, Handle, Hit};
+pub use theme::Theme;
+pub use twin::twin;
+
+use plotters_backend::{DrawingBackend, DrawingErrorKind};
+
+use crate::report::{Plot, Scale};
+use frame::Frame;
+use key::Key;
+use layers::Scene;
+use shape::Shape;
+
+/// Backend units to a CSS pixel at which whole-number coordinates no longer show as steps.
+pub const FINE: f64 = 10.0;
+
+const LEAST_SIZE: (f64, f64) = (160.0, 100.0);
+
+/// A plot laid out at one size, in one theme.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    pub hits: Vec<Hit>,
+    /// The line that can be dragged, if there is one.
+    pub budget: Option<Handle>,
+    pub(crate) shapes: Vec<Shape>,
+}
+
+impl Chart {
+    pub fn new(plot: &Plot, size: (f64, f64), theme: Theme) -> Self {
+        let size = (size.0.max(LEAST_SIZE.0), size.1.max(LEAST_SIZE.1));
+        // Lines are named where they run, unless one of them finds no room.
+        let (chart, all_named) = Self::lay_out(plot, size, theme, false);
+        if all_named { chart } else { Self::lay_out(plot, size, theme, true).0 }
+    }
+
+    /// Paints at `scale` backend units to a CSS pixel, on whatever background is there.
+    pub fn paint<B: DrawingBackend>(
+        &self,
+        backend: &mut B,
+        scale: f64,
+    ) -> Result<(), DrawingErrorKind<B::ErrorType>> {
+        shape::paint(&self.shapes, backend, scale, scale)
+    }
+
+    fn lay_out(plot: &Plot, size: (f64, f64), theme: Theme, lines_in_key: bool) -> (Self, bool) {
+        let palette = theme.palette();
+        let key = Key::new(plot, size.0, palette, lines_in_key);
+        let frame = Frame::new(plot, size, key.height);
+        let mut scene = Scene::new(&frame, palette, lines_in_key);
+        scene.draw(plot);
+        let Scene { mut shapes, hits, budget, labels, .. } = scene;
+        let all_named = labels.place(palette, &mut shapes);
+        shapes.extend(key.shapes);
+        (Self { hits, budget, shapes }, all_named)
+    }
+}
+
+/// The height that suits a plot at this width, in CSS pixels.
+pub fn height(plot: &Plot, width: f64) -> f64 {
+    const ROW: f64 = 28.0;
+    const AXIS: f64 = 52.0;
+    match &plot.y.scale {
+        Scale::Categories(names) => {
+            let key = Key::new(plot, width, Theme::Light.palette(), false);
+            (names.len().max(2) as f64 * ROW).min(1600.0) + AXIS + key.height
+        }
+        _ => (width * 1.2).clamp(300.0, 400.0).round(),
+    }
+}

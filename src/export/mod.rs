@@ -1,1 +1,28 @@
 //! Reports as files and as terminal text.
+
+mod svg;
+mod table;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+pub use svg::{Sheet, alt, svg};
+pub use table::{csv, markdown};
+pub use terminal::terminal;
+
+/// Breaks text between words into lines that `fits` accepts; a longer word has a line to itself.
+fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_ascii_whitespace() {
+        match lines.last_mut() {
+            Some(line) if fits(&format!("{line} {word}")) => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// Text with nothing in it that a terminal would obey or an XML parser refuse.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}

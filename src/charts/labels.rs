@@ -1,0 +1,170 @@
+//! Direct labels: each goes where it covers least, never on another and never out of the frame.
+
+use super::font::Font;
+use super::geometry::{Point, Rect, along, distance};
+use super::shape::{Align, Shape};
+use super::theme::{Colour, Palette};
+
+const HEIGHT: f64 = 14.0;
+/// The side of a square in the record of what is drawn where.
+pub const CELL: f64 = 3.0;
+/// A label that would cover more than this is left out; its mark's tip still names it.
+const MOST_COVERED: f64 = 24.0;
+/// From this distance on, a line leads from a label to its mark.
+const LEADER_FROM: f64 = 9.0;
+
+/// What it costs to cover one cell of something.
+pub mod cost {
+    pub const CLOUD: f32 = 0.12;
+    pub const LINE: f32 = 1.5;
+    pub const MARK: f32 = 4.0;
+}
+
+/// Directions from a point, in order of preference.
+pub const AROUND: [Point; 8] = [
+    (1.0, 0.0),
+    (-1.0, 0.0),
+    (1.0, -1.0),
+    (-1.0, 1.0),
+    (1.0, 1.0),
+    (-1.0, -1.0),
+    (0.0, -1.0),
+    (0.0, 1.0),
+];
+
+/// Which labels choose first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rank {
+    Limit,
+    Prominent,
+    /// The name of a line or region, which moves to the key if it finds no room.
+    Series,
+    Minor,
+}
+
+/// A place for a label: in a direction from a point, a gap beyond its radius.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub from: Point,
+    pub towards: Point,
+    pub radius: f64,
+    pub gap: f64,
+}
+
+pub struct Label {
+    pub text: String,
+    pub font: Font,
+    pub colour: Colour,
+    pub rank: Rank,
+    /// The best first.
+    pub spots: Vec<Spot>,
+}
+
+pub struct Labels {
+    pub wanted: Vec<Label>,
+    /// Whether the whole frame is coloured, so that every label needs a backing.
+    pub on_colour: bool,
+    area: Rect,
+    columns: usize,
+    covered: Vec<f32>,
+}
+
+impl Spot {
+    pub fn beside(from: Point, towards: Point) -> Self {
+        Self { from, towards, radius: 0.0, gap: 6.0 }
+    }
+
+    fn rect(self, width: f64) -> Rect {
+        let (right, down) = self.towards;
+        let reach = (self.radius + self.gap) / right.hypot(down).max(1.0);
+        let x = self.from.0 + right * (reach + width / 2.0);
+        Rect::around((x, self.from.1 + down * (reach + HEIGHT / 2.0)), width, HEIGHT)
+    }
+}
+
+impl Labels {
+    pub fn new(area: Rect) -> Self {
+        let [columns, rows] = [area.width(), area.height()].map(|side| (side / CELL) as usize + 1);
+        let covered = vec![0.0; columns * rows];
+        Self { wanted: Vec::new(), on_colour: false, area, columns, covered }
+    }
+
+    /// Records that something is drawn here.
+    pub fn avoid(&mut self, rect: Rect, cost: f32) {
+        for cell in self.cells(rect) {
+            self.covered[cell] = self.covered[cell].max(cost);
+        }
+    }
+
+    /// Writes the labels that find room, and says whether every series' did.
+    pub fn place(mut self, palette: &Palette, shapes: &mut Vec<Shape>) -> bool {
+        let wanted = std::mem::take(&mut self.wanted);
+        let mut taken = Vec::new();
+        let mut all_named = true;
+        for rank in [Rank::Limit, Rank::Prominent, Rank::Series, Rank::Minor] {
+            for label in wanted.iter().filter(|label| label.rank == rank) {
+                let text = label.font.fit(&label.text, self.area.width() * 0.8);
+                let Some((spot, rect)) = self.best_spot(label, label.font.width(&text), &taken)
+                else {
+                    all_named &= rank != Rank::Series;
+                    continue;
+                };
+                if spot.gap >= LEADER_FROM {
+                    shapes.push(leader(spot, rect, label.colour));
+                }
+                if self.on_colour || self.cost(rect) >= f64::from(cost::LINE) {
+                    shapes.push(Shape::Rect(rect.grown(1.0), palette.surface.faded(0.85)));
+                }
+                shapes.push(Shape::text(
+                    &text,
+                    rect.centre(),
+                    Align::Centre,
+                    label.font,
+                    label.colour,
+                ));
+                taken.push(rect.grown(2.0));
+            }
+        }
+        all_named
+    }
+
+    fn best_spot(&self, label: &Label, width: f64, taken: &[Rect]) -> Option<(Spot, Rect)> {
+        let must_show = matches!(label.rank, Rank::Limit | Rank::Prominent);
+        let mut best = None;
+        let mut least = f64::INFINITY;
+        for (order, &spot) in label.spots.iter().enumerate() {
+            let rect = spot.rect(width);
+            if !self.area.encloses(rect) || taken.iter().any(|other| other.overlap(rect).is_some())
+            {
+                continue;
+            }
+            let covered = self.cost(rect);
+            // What lies just beside a label could be mistaken for its subject.
+            let cost = covered + 0.04 * self.cost(rect.grown(6.0)) + 0.3 * order as f64;
+            if cost < least && (must_show || covered <= MOST_COVERED) {
+                (best, least) = (Some((spot, rect)), cost);
+            }
+        }
+        best
+    }
+
+    fn cost(&self, rect: Rect) -> f64 {
+        self.cells(rect).map(|cell| f64::from(self.covered[cell])).sum()
+    }
+
+    fn cells(&self, rect: Rect) -> impl Iterator<Item = usize> + use<> {
+        let cell = |(x, y): Point| {
+            let (x, y) = self.area.nearest((x, y));
+            (((x - self.area.left) / CELL) as usize, ((y - self.area.top) / CELL) as usize)
+        };
+        let (first, last) = (cell((rect.left, rect.top)), cell((rect.right, rect.bottom)));
+        let columns = self.columns;
+        (first.1..=last.1).flat_map(move |row| row * columns + first.0..=row * columns + last.0)
+    }
+}
+
+fn leader(spot: Spot, label: Rect, colour: Colour) -> Shape {
+    let (from, to) = (spot.from, label.grown(1.0).nearest(spot.from));
+    let edge = along(from, to, (spot.radius + 1.0) / distance(from, to));
+    Shape::Path(vec![edge, to], 0.8, colour)
+}

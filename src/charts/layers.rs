@@ -1,0 +1,241 @@
+//! Turns each layer of a plot into shapes, hit regions and wishes for labels.
+
+use super::extent;
+use super::font::Font;
+use super::frame::Frame;
+use super::geometry::{Point, Rect, walk};
+use super::hits::{Handle, Hit};
+use super::labels::{AROUND, CELL, Label, Labels, Rank, Spot, cost};
+use super::shape::Shape;
+use super::theme::{Colour, Palette};
+use crate::report::{Bar, Cell, Ink, Layer, Mark, Plot, Stroke, Symbol};
+
+pub const REGION_OPACITY: f64 = 0.14;
+/// From this radius on, a mark stands out: it gets an outline, and its label chooses early.
+const PROMINENT: f64 = 4.5;
+
+pub struct Scene<'a> {
+    pub shapes: Vec<Shape>,
+    pub hits: Vec<Hit>,
+    pub budget: Option<Handle>,
+    pub labels: Labels,
+    frame: &'a Frame,
+    palette: &'a Palette,
+    lines_in_key: bool,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(frame: &'a Frame, palette: &'a Palette, lines_in_key: bool) -> Self {
+        let (shapes, hits, labels) = (Vec::new(), Vec::new(), Labels::new(frame.area));
+        Self { shapes, hits, budget: None, labels, frame, palette, lines_in_key }
+    }
+
+    pub fn draw(&mut self, plot: &Plot) {
+        let area = self.frame.area;
+        for layer in &plot.layers {
+            if let Layer::Budget { x, .. } = layer {
+                let left = self.frame.x.pixel(*x).clamp(area.left, area.right);
+                if !left.is_nan() {
+                    self.shapes.push(Shape::Rect(Rect { left, ..area }, self.palette.shade));
+                }
+            }
+        }
+        self.frame.draw(plot, self.palette, &mut self.shapes);
+        for layer in &plot.layers {
+            match layer {
+                Layer::Cloud(points) => self.cloud(points),
+                Layer::Line { label, ink, stroke, points } => {
+                    self.line(label, *ink, *stroke, points)
+                }
+                Layer::Region { label, ink, outline } => self.region(label, *ink, outline),
+                Layer::Marks { ink, symbol, marks, .. } => {
+                    for mark in marks {
+                        self.mark(mark, *ink, *symbol);
+                    }
+                }
+                Layer::Budget { x, label, key } => self.budget(*x, label, key.as_deref()),
+                Layer::Level { y, label } => self.level(*y, label),
+                Layer::Bars { ink, bars, .. } => bars.iter().for_each(|bar| self.bar(bar, *ink)),
+                Layer::Map { cells, .. } => self.map(cells),
+            }
+        }
+    }
+
+    fn pixels(&self, points: &[(f64, f64)]) -> Vec<Point> {
+        points.iter().map(|&point| self.frame.point(point)).collect()
+    }
+
+    fn label(&mut self, text: &str, font: Font, ink: Ink, rank: Rank, spots: Vec<Spot>) {
+        if !(text.is_empty() || spots.is_empty() || rank == Rank::Series && self.lines_in_key) {
+            let colour = self.palette.ink(ink);
+            self.labels.wanted.push(Label { text: text.to_owned(), font, colour, rank, spots });
+        }
+    }
+
+    /// Draws a path, and returns evenly spaced points along it.
+    fn stroke(&mut self, path: Vec<Point>, stroke: Stroke, ink: Ink) -> Vec<Point> {
+        let steps = walk(&path, CELL);
+        for &at in &steps {
+            self.labels.avoid(Rect::around(at, 0.0, 0.0), cost::LINE);
+        }
+        if self.labels.on_colour {
+            self.shapes.push(Shape::Path(path.clone(), 4.0, self.palette.surface.faded(0.8)));
+        }
+        self.shapes.extend(Shape::stroke(path, stroke, self.palette.ink(ink)));
+        steps
+    }
+
+    fn cloud(&mut self, points: &[(f64, f64)]) {
+        for at in self.pixels(points).into_iter().filter(|&at| self.frame.area.contains(at)) {
+            self.shapes.push(Shape::Disc(at, 1.4, self.palette.cloud));
+            self.labels.avoid(Rect::around(at, 0.0, 0.0), cost::CLOUD);
+        }
+    }
+
+    fn line(&mut self, label: &str, ink: Ink, stroke: Stroke, points: &[(f64, f64)]) {
+        let mut steps = Vec::new();
+        for run in self.frame.area.grown(0.01).clip_path(&self.pixels(points)) {
+            steps.extend(self.stroke(run, stroke, ink));
+        }
+        let Some(&end) = steps.last() else { return };
+        let mut spots = vec![Spot { gap: 8.0, ..Spot::beside(end, (1.0, 0.0)) }];
+        for share in [0.6, 0.8, 0.4, 0.99, 0.2, 0.05] {
+            let at = steps[(steps.len() as f64 * share) as usize];
+            spots.extend(AROUND[2..].iter().rev().map(|&towards| Spot::beside(at, towards)));
+        }
+        self.label(label, Font::LABEL, ink, Rank::Series, spots);
+    }
+
+    fn region(&mut self, label: &str, ink: Ink, outline: &[(f64, f64)]) {
+        let mut outline = self.pixels(outline);
+        outline.retain(|(x, y)| !(x + y).is_nan());
+        let outline = self.frame.area.clip_polygon(outline);
+        if outline.len() < 3 {
+            return;
+        }
+        let corners = outline.len() as f64;
+        let add = |sum: Point, at: &Point| (sum.0 + at.0 / corners, sum.1 + at.1 / corners);
+        let middle = outline.iter().fold((0.0, 0.0), add);
+        let spots = [(0.0, 0.0)].iter().chain(&AROUND).map(|&way| Spot::beside(middle, way));
+        self.label(label, Font::LABEL, ink, Rank::Series, spots.collect());
+        self.shapes.push(Shape::Polygon(outline, self.palette.ink(ink).faded(REGION_OPACITY)));
+    }
+
+    fn mark(&mut self, mark: &Mark, ink: Ink, symbol: Symbol) {
+        let at = self.frame.point((mark.x, mark.y));
+        if !self.frame.area.grown(0.5).contains(at) {
+            return;
+        }
+        let radius = if mark.radius > 0.0 { mark.radius.min(40.0) } else { 3.0 };
+        let (surface, prominent) = (self.palette.surface, radius >= PROMINENT);
+        // A large dot lets what it covers show through.
+        let opacity = if prominent && symbol == Symbol::Dot { 0.8 } else { 1.0 };
+        if prominent || self.labels.on_colour {
+            let outline = if opacity < 1.0 && !self.labels.on_colour { 0.5 } else { 1.0 };
+            self.shapes.push(Shape::symbol(symbol, at, radius + 1.2, surface.faded(outline)));
+        }
+        self.shapes.push(Shape::symbol(symbol, at, radius, self.palette.ink(ink).faded(opacity)));
+        if symbol == Symbol::Ring {
+            self.shapes.push(Shape::hole(at, radius, surface));
+        }
+        self.labels.avoid(Rect::around(at, 1.5 * radius, 1.5 * radius), cost::MARK);
+        self.hits.extend(Hit::point(at, radius, &mark.tip, mark.action.as_ref()));
+
+        if !mark.label.is_empty() {
+            let ring = |gap| AROUND.map(|towards| Spot { from: at, towards, radius, gap });
+            let spots = [5.0, 16.0, 32.0].map(ring).concat();
+            let font =
+                if radius >= 5.5 && symbol != Symbol::Dot { Font::STRONG } else { Font::LABEL };
+            self.label(
+                &mark.label,
+                font,
+                ink,
+                if prominent { Rank::Prominent } else { Rank::Minor },
+                spots,
+            );
+        }
+    }
+
+    fn budget(&mut self, value: f64, label: &str, key: Option<&str>) {
+        let Rect { top, bottom, .. } = self.frame.area;
+        let x = self.frame.x.pixel(value);
+        if !self.frame.area.grown(0.5).contains((x, top)) {
+            return;
+        }
+        self.stroke(vec![(x, top), (x, bottom)], Stroke::Dashed, Ink::Muted);
+        let at = (x, top + 10.0);
+        if let Some(key) = key {
+            self.budget = Some(Handle::new(key, x, (top, bottom), self.frame.x));
+            self.grip(at);
+        }
+        let spot = |towards| Spot { radius: 4.0, ..Spot::beside(at, towards) };
+        let mut spots = vec![spot((1.0, 0.0)), spot((-1.0, 0.0))];
+        // In a narrow frame neither side may be wide enough.
+        spots.extend([Spot::beside((x, top + 18.0), (0.0, 1.0))]);
+        spots.extend([1.0, -1.0].map(|side| Spot::beside((x, bottom - 10.0), (side, 0.0))));
+        self.label(label, Font::LABEL, Ink::Text, Rank::Limit, spots);
+    }
+
+    fn grip(&mut self, (x, y): Point) {
+        self.shapes.push(Shape::Rect(Rect::around((x, y), 9.0, 20.0), self.palette.muted));
+        for ridge in [x - 1.5, x + 1.5] {
+            self.shapes
+                .push(Shape::Rect(Rect::around((ridge, y), 1.0, 10.0), self.palette.surface));
+        }
+    }
+
+    fn level(&mut self, value: f64, label: &str) {
+        let Rect { left, right, .. } = self.frame.area;
+        let y = self.frame.y.pixel(value);
+        if !self.frame.area.grown(0.5).contains((left, y)) {
+            return;
+        }
+        self.stroke(vec![(left, y), (right, y)], Stroke::Dashed, Ink::Muted);
+        let places = [(left, 1.0), (right, -1.0), (left.midpoint(right), 0.0)];
+        let spots =
+            [-1.0, 1.0].map(|down| places.map(|(x, way)| Spot::beside((x, y), (way, down))));
+        self.label(label, Font::LABEL, Ink::Text, Rank::Limit, spots.concat());
+    }
+
+    fn bar(&mut self, bar: &Bar, ink: Ink) {
+        let thickness =
+            ((self.frame.y.pixel(1.0) - self.frame.y.pixel(0.0)).abs() * 0.64).min(22.0);
+        let ((start, y), end) = (self.frame.point((bar.x.0, bar.y)), self.frame.x.pixel(bar.x.1));
+        let whole = Rect::between((start, y - thickness / 2.0), (end, y + thickness / 2.0));
+        let visible = self.frame.area.overlap(whole).filter(|_| !(start + end + y).is_nan());
+        let Some(rect) = visible else { return };
+        // A hairline parts stacked bars, and the shortest one still shows.
+        let right = (rect.right - 1.0).max(rect.left + 1.0);
+        self.shapes.push(Shape::Rect(Rect { right, ..rect }, self.palette.ink(ink)));
+        self.labels.avoid(rect, cost::MARK);
+        self.hits.extend(Hit::area(rect, &bar.tip, None));
+        let spots = vec![
+            Spot::beside((rect.right, y), (1.0, 0.0)),
+            Spot::beside((rect.right, y), (-1.0, 0.0)),
+        ];
+        self.label(&bar.label, Font::LABEL, Ink::Text, Rank::Prominent, spots);
+    }
+
+    fn map(&mut self, cells: &[Cell]) {
+        self.labels.on_colour = true;
+        let (low, high) = extent::of_cells(cells).unwrap_or_default();
+        let colour = |value: f64| Colour::ramp((value - low) / (high - low).max(f64::MIN_POSITIVE));
+        for cell in cells {
+            let corners =
+                [(cell.x.0, cell.y.0), (cell.x.1, cell.y.1)].map(|at| self.frame.point(at));
+            let whole = Rect::between(corners[0], corners[1]);
+            let Some(rect) = self
+                .frame
+                .area
+                .overlap(whole)
+                .filter(|_| whole.width() > 0.0 && whole.height() > 0.0)
+            else {
+                continue;
+            };
+            // Neighbours overlap a little, or antialiasing leaves seams between them.
+            self.shapes
+                .push(Shape::Rect(rect.grown(0.5), cell.value.map_or(self.palette.grid, colour)));
+            self.hits.extend(Hit::area(rect, &cell.tip, cell.action.as_ref()));
+        }
+    }
+}
