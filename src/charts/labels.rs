@@ -64,6 +64,8 @@ pub struct Labels {
     pub wanted: Vec<Label>,
     /// Whether the whole frame is coloured, so that every label needs a backing.
     pub on_colour: bool,
+    /// Where the shade beyond a budget starts.
+    pub shaded_from: f64,
     area: Rect,
     columns: usize,
     covered: Vec<f32>,
@@ -86,7 +88,14 @@ impl Labels {
     pub fn new(area: Rect) -> Self {
         let [columns, rows] = [area.width(), area.height()].map(|side| (side / CELL) as usize + 1);
         let covered = vec![0.0; columns * rows];
-        Self { wanted: Vec::new(), on_colour: false, area, columns, covered }
+        Self {
+            wanted: Vec::new(),
+            on_colour: false,
+            shaded_from: f64::INFINITY,
+            area,
+            columns,
+            covered,
+        }
     }
 
     /// Records that something is drawn here.
@@ -111,9 +120,12 @@ impl Labels {
                 };
                 if spot.gap >= LEADER_FROM {
                     shapes.push(leader(spot, rect, label.colour));
+                    taken.push(Rect::between(spot.from, rect.nearest(spot.from)));
                 }
                 if self.on_colour || self.cost(rect) >= f64::from(cost::LINE) {
-                    shapes.push(Shape::Rect(rect.grown(1.0), palette.surface.faded(0.85)));
+                    let shaded = rect.centre().0 > self.shaded_from;
+                    let backing = if shaded { palette.shade } else { palette.surface };
+                    shapes.push(Shape::Rect(rect.grown(1.0), backing.faded(0.85)));
                 }
                 shapes.push(Shape::text(
                     &text,
@@ -135,6 +147,12 @@ impl Labels {
         for (order, &spot) in label.spots.iter().enumerate() {
             let rect = spot.rect(width);
             if !self.area.encloses(rect) || taken.iter().any(|other| other.overlap(rect).is_some())
+            {
+                continue;
+            }
+            let way = [spot.from, rect.nearest(spot.from)];
+            if spot.gap >= LEADER_FROM
+                && taken.iter().any(|other| !other.clip_path(&way).is_empty())
             {
                 continue;
             }

@@ -37,6 +37,7 @@ impl<'a> Scene<'a> {
                 let left = self.frame.x.pixel(*x).clamp(area.left, area.right);
                 if !left.is_nan() {
                     self.shapes.push(Shape::Rect(Rect { left, ..area }, self.palette.shade));
+                    self.labels.shaded_from = self.labels.shaded_from.min(left);
                 }
             }
         }
@@ -45,7 +46,7 @@ impl<'a> Scene<'a> {
             match layer {
                 Layer::Cloud(points) => self.cloud(points),
                 Layer::Line { label, ink, stroke, points } => {
-                    self.line(label, *ink, *stroke, points)
+                    self.line(label, *ink, *stroke, points);
                 }
                 Layer::Region { label, ink, outline } => self.region(label, *ink, outline),
                 Layer::Marks { ink, symbol, marks, .. } => {
@@ -164,7 +165,9 @@ impl<'a> Scene<'a> {
         }
         self.stroke(vec![(x, top), (x, bottom)], Stroke::Dashed, Ink::Muted);
         let at = (x, top + 10.0);
+        let mut label = label.to_owned();
         if let Some(key) = key {
+            label += " (drag)";
             self.budget = Some(Handle::new(key, x, (top, bottom), self.frame.x));
             self.grip(at);
         }
@@ -173,7 +176,7 @@ impl<'a> Scene<'a> {
         // In a narrow frame neither side may be wide enough.
         spots.extend([Spot::beside((x, top + 18.0), (0.0, 1.0))]);
         spots.extend([1.0, -1.0].map(|side| Spot::beside((x, bottom - 10.0), (side, 0.0))));
-        self.label(label, Font::LABEL, Ink::Text, Rank::Limit, spots);
+        self.label(&label, Font::LABEL, Ink::Text, Rank::Limit, spots);
     }
 
     fn grip(&mut self, (x, y): Point) {

@@ -7,7 +7,7 @@ use super::{printable, wrap};
 use crate::charts::font::Font;
 use crate::charts::shape::{self, Align, Shape};
 use crate::charts::{self, Chart, FINE, Theme};
-use crate::report::{Figure, Ink, Part, Plot, Table, Tone, Value};
+use crate::report::{Figure, Ink, Layer, Part, Plot, Table, Tone, Value};
 
 const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 16.0;
@@ -42,10 +42,10 @@ pub fn svg(report: &[Part], sheet: &Sheet) -> String {
             Part::Headline(text) => page.write(&text.to_string(), HEADLINE, Ink::Text),
             Part::Heading(title) => page.write(title, Font::STRONG, Ink::Text),
             Part::Paragraph(text) | Part::Notice(Tone::Note, text) => {
-                page.write(&text.to_string(), BODY, Ink::Muted)
+                page.write(&text.to_string(), BODY, Ink::Muted);
             }
             Part::Notice(Tone::Warning, text) => {
-                page.write(&text.to_string(), BODY, Ink::Series(1))
+                page.write(&text.to_string(), BODY, Ink::Series(1));
             }
             Part::List(items) => {
                 for item in items {
@@ -144,8 +144,14 @@ impl Page {
         if titled {
             self.write(&plot.title, Font::STRONG, Ink::Text);
         }
+        let mut still = plot.clone();
+        for layer in &mut still.layers {
+            if let Layer::Budget { key, .. } = layer {
+                *key = None;
+            }
+        }
         let height = charts::height(plot, ROOM);
-        for mut shape in Chart::new(plot, (ROOM, height), self.theme).shapes {
+        for mut shape in Chart::new(&still, (ROOM, height), self.theme).shapes {
             shape.lower(self.y);
             self.shapes.push(shape);
         }

@@ -26,13 +26,13 @@ pub fn csv(table: &Table, link: &str) -> String {
 
 pub fn markdown(table: &Table, link: &str) -> String {
     let columns = data_columns(table);
-    let line = |cell: &dyn Fn(usize) -> String| {
+    let record = |cell: &dyn Fn(usize) -> String| {
         format!("| {} |\n", columns.iter().map(|&at| cell(at)).collect::<Vec<_>>().join(" | "))
     };
-    let mut text = line(&|at| escaped(&table.columns[at].title));
-    text += &line(&|at| if table.is_numeric(at) { "---:" } else { "---" }.to_owned());
+    let mut text = record(&|at| escaped(&table.columns[at].title));
+    text += &record(&|at| if table.is_numeric(at) { "---:" } else { "---" }.to_owned());
     for row in &table.rows {
-        text += &line(&|at| match row.values.get(at) {
+        text += &record(&|at| match row.values.get(at) {
             Some(Value::Source(words, address)) if is_address(address) => anchor(words, address),
             value => escaped(value.map_or("", Value::words)),
         });
