@@ -1,0 +1,202 @@
+//! The user's own devices: named sets of `device` keys, kept in the browser and in a JSON file.
+
+use js_sys::{Array, JSON, Object};
+use leptos::html::Input;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Event, Storage, SubmitEvent};
+
+use super::browser::{self, object};
+use super::controls::find_field;
+use super::state::State;
+use crate::scenario::Keys;
+
+const STORAGE_KEY: &str = "rafter.devices";
+const MAX_FILE_BYTES: f64 = 10e6;
+
+type Devices = Vec<(String, Keys)>;
+
+#[derive(Clone, Copy)]
+pub struct Shelf {
+    devices: RwSignal<Devices>,
+    message: RwSignal<String>,
+}
+
+impl Shelf {
+    /// Follows the storage, so that two tabs do not overwrite each other's devices.
+    pub fn open() -> Self {
+        let stored = || parse(&storage()?.get_item(STORAGE_KEY).ok()??).ok();
+        let devices = RwSignal::new(stored().unwrap_or_default());
+        browser::listen(&window(), "storage", move |_: Event| {
+            devices.set(stored().unwrap_or_default());
+        });
+        Self { devices, message: RwSignal::default() }
+    }
+
+    fn change(self, change: &dyn Fn(&mut Devices)) {
+        self.devices.update(change);
+        let text = json(&self.devices.read_untracked());
+        let kept = storage().is_some_and(|storage| storage.set_item(STORAGE_KEY, &text).is_ok());
+        let blocked =
+            "This browser keeps nothing for this page. Save the file to keep your devices.";
+        self.message.set(if kept { "" } else { blocked }.to_owned());
+    }
+
+    /// A different device under a name that is taken gets a number: nothing is overwritten.
+    fn add(self, added: &Devices) {
+        self.change(&|devices| {
+            for (name, keys) in added {
+                let mut free = name.clone();
+                for number in 2.. {
+                    match devices.iter().find(|(taken, _)| *taken == free) {
+                        Some((_, same)) if same == keys => {}
+                        Some(_) => {
+                            free = format!("{name} {number}");
+                            continue;
+                        }
+                        None => devices.push((free, keys.clone())),
+                    }
+                    break;
+                }
+            }
+        });
+    }
+
+    async fn load(self, file: web_sys::File) {
+        let devices = if file.size() > MAX_FILE_BYTES {
+            Err("it is larger than the limit of 10 MB".to_owned())
+        } else {
+            let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
+            parse(&text.unwrap_or_default())
+        };
+        match devices {
+            Ok(devices) => self.add(&devices),
+            Err(cause) => self.message.set(format!("{} holds no devices: {cause}.", file.name())),
+        }
+    }
+}
+
+pub fn view(state: State, shelf: Shelf) -> AnyView {
+    let (name, picker) = (NodeRef::<Input>::new(), NodeRef::<Input>::new());
+    let keep = move |event: SubmitEvent| {
+        event.prevent_default();
+        let Some(name) = name.get_untracked() else { return };
+        let screen = state.screen.read_untracked();
+        let keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
+        shelf.add(&vec![(name.value().trim().to_owned(), keys)]);
+        name.set_value("");
+    };
+    let load = move |event: Event| {
+        for file in browser::take_chosen(&event) {
+            spawn_local(shelf.load(file));
+        }
+    };
+    let save = move |_| {
+        let text = json(&shelf.devices.read_untracked());
+        browser::download("rafter-devices.json", &browser::blob(&text, "application/json"));
+    };
+    view! {
+        <form class="inline" on:submit=keep>
+            <input
+                type="text"
+                aria-label="Name for this device"
+                placeholder="Name this device"
+                required
+                pattern=".*\\S.*"
+                node_ref=name
+            />
+            <button disabled=state.stale>"Keep"</button>
+        </form>
+        <p class="summary">
+            <button class="link" disabled=move || shelf.devices.read().is_empty() on:click=save>
+                "Save my devices"
+            </button>
+            <button class="link" on:click=move |_| _ = picker.get_untracked().map(|it| it.click())>
+                "Load devices"
+            </button>
+            <input type="file" hidden multiple node_ref=picker on:change=load />
+        </p>
+        <p class="problem" role="alert">{move || browser::unless_empty(&shelf.message.read())}</p>
+    }
+    .into_any()
+}
+
+/// A button for each kept device.
+pub fn list(state: State, shelf: Shelf) -> AnyView {
+    let device = move |(name, keys): (String, Keys)| {
+        let (label, forgotten) = (format!("Forget {name}"), name.clone());
+        let forget = move |_| shelf.change(&|devices| devices.retain(|(it, _)| *it != forgotten));
+        view! {
+            <span class="kept">
+                <button on:click=move |_| switch_to(state, &keys)>{name}</button>
+                <button class="close" aria-label=label on:click=forget></button>
+            </span>
+        }
+    };
+    view! {
+        <div class="chips" role="group" aria-label="My devices">
+            {move || shelf.devices.get().into_iter().map(device).collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+fn switch_to(state: State, device: &Keys) {
+    let obsolete = state.screen.with_untracked(|screen| {
+        let picker = screen.sidebar.iter().find_map(|group| find_field(&group.parts, "device"));
+        picker.map(|field| field.resets.clone())
+    });
+    state.commit(&|keys| {
+        for key in obsolete.iter().flatten().map(String::as_str).chain(["device."]) {
+            keys.remove(key);
+        }
+        keys.set("device", "custom");
+        keys.extend(device.iter());
+    });
+}
+
+fn is_device_key(key: &str) -> bool {
+    key == "device" || key.starts_with("device.")
+}
+
+fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+fn json(devices: &Devices) -> String {
+    let keys = |keys: &Keys| {
+        object(&keys.iter().map(|(key, value)| (key, value.into())).collect::<Vec<_>>())
+    };
+    let named: Vec<_> =
+        devices.iter().map(|(name, device)| (name.as_str(), keys(device))).collect();
+    let text = JSON::stringify_with_replacer_and_space(&object(&named), &JsValue::NULL, &2.into());
+    text.map(String::from).unwrap_or_default()
+}
+
+/// Reads `{"name": {"device.bandwidth_gb_s": 100, …}, …}`. The engine judges the values.
+fn parse(text: &str) -> Result<Devices, String> {
+    let setting = |(key, value): (String, JsValue)| {
+        let text = value.as_string().or_else(|| value.as_f64().map(|number| number.to_string()));
+        text.filter(|_| is_device_key(&key))
+            .map(|text| (key.clone(), text))
+            .ok_or_else(|| format!("\"{key}\" is not a device key with a value"))
+    };
+    let device = |(name, keys): (String, JsValue)| {
+        let settings =
+            entries(&keys).ok_or_else(|| format!("\"{name}\" is not a set of device keys"))?;
+        Ok((name, settings.into_iter().map(setting).collect::<Result<_, _>>()?))
+    };
+    let all = JSON::parse(text).map_err(|_| "it is not JSON")?;
+    entries(&all).ok_or("it is not an object of named devices")?.into_iter().map(device).collect()
+}
+
+fn entries(value: &JsValue) -> Option<Vec<(String, JsValue)>> {
+    let object = value.dyn_ref::<Object>().filter(|_| !value.is_array())?;
+    let entry = |pair: JsValue| {
+        let pair = pair.unchecked_into::<Array>();
+        (pair.get(0).as_string().unwrap_or_default(), pair.get(1))
+    };
+    Some(Object::entries(object).iter().map(entry).collect())
+}

@@ -1,0 +1,47 @@
+//! The address bar, which gets one history entry for each gesture.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use crate::scenario::Keys;
+use crate::ui::browser::Timer;
+
+#[derive(Default)]
+pub struct History {
+    /// Keys are being typed or dragged.
+    in_gesture: bool,
+    /// The present gesture has no entry of its own yet.
+    owes_entry: bool,
+    /// Runs while input keeps coming. Browsers drop writes that come in bursts, so none is made.
+    hold: Option<Timer>,
+}
+
+impl History {
+    pub fn continue_gesture(&mut self, hold: Timer) {
+        self.owes_entry |= !self.in_gesture;
+        self.in_gesture = true;
+        self.hold = Some(hold);
+    }
+
+    /// Whether there was one to end.
+    pub fn end_gesture(&mut self) -> bool {
+        std::mem::take(&mut self.in_gesture)
+    }
+
+    pub fn release(&mut self) {
+        self.hold = None;
+    }
+
+    pub fn write(&mut self, link: &Keys) {
+        let fragment = format!("#{link}");
+        if self.hold.is_some() || location().hash().is_ok_and(|hash| hash == fragment) {
+            return;
+        }
+        let Ok(history) = window().history() else { return };
+        _ = if std::mem::take(&mut self.owes_entry) {
+            history.push_state_with_url(&JsValue::NULL, "", Some(&fragment))
+        } else {
+            history.replace_state_with_url(&JsValue::NULL, "", Some(&fragment))
+        };
+    }
+}

@@ -1,0 +1,145 @@
+//! Commands, each run in a worker of its own so that the page goes on answering.
+
+use leptos::prelude::*;
+use web_sys::File;
+
+use super::{Engine, State};
+use crate::report::{Outcome, Part, Reply, Report, Request};
+use crate::scenario::{Keys, Problem};
+use crate::ui::browser;
+use crate::ui::controls::find_field;
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Status {
+    #[default]
+    Idle,
+    /// With the share that is done, once it is known.
+    Running(Option<f64>),
+    Done,
+    Failed(Problem),
+}
+
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub command: RwSignal<String>,
+    pub status: RwSignal<Status>,
+    /// What the command has said, or is saying so far.
+    pub report: RwSignal<Report>,
+    work: StoredValue<Work, LocalStorage>,
+    /// Counts the commands that were cancelled or replaced.
+    turn: StoredValue<u32>,
+}
+
+#[derive(Default)]
+struct Work {
+    engine: Option<Engine>,
+    /// Kept after a failure, for another try with other keys.
+    files: Vec<File>,
+}
+
+impl Job {
+    pub(super) fn new() -> Self {
+        Self {
+            command: RwSignal::default(),
+            status: RwSignal::default(),
+            report: RwSignal::default(),
+            work: StoredValue::new_local(Work::default()),
+            turn: StoredValue::new(0),
+        }
+    }
+
+    /// Shows the command as running while its files are still being fetched.
+    pub fn announce(self, command: &str) -> u32 {
+        self.dismiss();
+        self.command.set(command.to_owned());
+        self.status.set(Status::Running(None));
+        self.turn.get_value()
+    }
+
+    /// Whether the command that was announced with this turn is still wanted.
+    pub fn is_at(self, turn: u32) -> bool {
+        self.turn.get_value() == turn
+    }
+
+    /// Runs a command over files, and adopts the scenario that it returns.
+    pub fn read(self, state: State, command: &str, files: Vec<File>) {
+        self.announce(command);
+        self.work.write_value().files = files;
+        self.retry(state);
+    }
+
+    /// Reads the same files again, under the present keys.
+    pub fn retry(self, state: State) {
+        let sent = state.keys.get_untracked();
+        self.run(sent.clone(), move |outcome| {
+            state.commit(&|keys| *keys = adopted(&outcome.keys, &sent, keys));
+            outcome.report
+        });
+    }
+
+    /// Reads the files again if the key is the one they were refused over, or one that the
+    /// command's report offers to change.
+    pub fn reconsider(self, state: State, key: &str) {
+        let refused = matches!(&*self.status.read_untracked(),
+            Status::Failed(problem) if problem.key.as_deref() == Some(key));
+        if self.can_retry() && (refused || find_field(&self.report.read_untracked(), key).is_some())
+        {
+            self.retry(state);
+        }
+    }
+
+    /// Saves the file that a command makes from the result on screen.
+    pub fn save(self, state: State, command: &str) {
+        let keys = state.screen.read_untracked().keys.clone();
+        self.announce(command);
+        self.run(keys, |mut outcome| {
+            let content = browser::blob(&outcome.file_text, "application/octet-stream");
+            browser::download(&outcome.file_name, &content);
+            outcome.report.retain(|part| matches!(part, Part::Notice(..)));
+            outcome.report
+        });
+    }
+
+    pub fn can_retry(self) -> bool {
+        !self.work.read_value().files.is_empty()
+    }
+
+    /// Cancels the command, or puts its result away.
+    pub fn dismiss(self) {
+        self.work.set_value(Work::default());
+        *self.turn.write_value() += 1;
+        self.status.set(Status::Idle);
+        self.report.set(Report::new());
+    }
+
+    fn run(self, keys: Keys, finish: impl Fn(Outcome) -> Report + 'static) {
+        self.status.set(Status::Running(None));
+        let engine = Engine::new(move |reply, _| {
+            let status = match reply {
+                Reply::Progress(share) => return self.status.set(Status::Running(Some(share))),
+                Reply::Preview(report) => return self.report.set(report),
+                Reply::Command(outcome) => {
+                    self.report.set(finish(outcome));
+                    Status::Done
+                }
+                Reply::Failed(problem) => Status::Failed(problem),
+                Reply::Screen(_) | Reply::Panel(_) => return,
+            };
+            self.work.write_value().engine = None;
+            self.status.set(status);
+        });
+        let work = &mut *self.work.write_value();
+        engine.ask(&Request::Command(keys, self.command.get_untracked()), &work.files);
+        work.engine = Some(engine);
+    }
+}
+
+/// A command's scenario, with whatever was changed on the page while it ran.
+fn adopted(returned: &Keys, sent: &Keys, now: &Keys) -> Keys {
+    let mut keys = returned.clone();
+    for (name, _) in sent.iter().filter(|(name, _)| now.get(name).is_none()) {
+        keys.remove(name);
+    }
+    keys.extend(now.iter().filter(|(name, value)| sent.get(name) != Some(value)));
+    keys
+}

@@ -1,0 +1,310 @@
+//! The page's one source of truth: the keys as typed, and the engine's last screen for them.
+
+mod history;
+mod job;
+mod worker;
+
+pub use job::{Job, Status};
+pub use worker::Engine;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::Event;
+
+use super::browser::{self, Timer};
+use crate::report::{Action, Reply, Report, Request, Screen};
+use crate::scenario::{Keys, Problem};
+use history::History;
+
+/// Input that pauses for this long reaches the address bar, so that a reload keeps it.
+const PAUSE_MS: i32 = 300;
+
+/// The store lasts as long as the page, so closures hold it by reference.
+pub type State = &'static Store;
+
+pub struct Store {
+    pub keys: RwSignal<Keys>,
+    pub screen: RwSignal<Screen>,
+    /// What is wrong with the keys as they are now.
+    pub problems: RwSignal<Vec<Problem>>,
+    /// The cards are those of earlier keys, because the present ones have a problem.
+    pub stale: RwSignal<bool>,
+    /// Why the link that was opened could not be read at all.
+    pub refused_link: RwSignal<Option<Problem>>,
+    /// The frame around an embed follows its height, and is not to be filled.
+    pub fits_content: RwSignal<bool>,
+    pub busy: RwSignal<bool>,
+    pub progress: RwSignal<Option<f64>>,
+    /// The latest reports of the slow cards, by id.
+    pub slow_reports: RwSignal<Vec<(String, Report)>>,
+    /// The keys whose fields are on screen, and the commands whose uploads are.
+    placed: RwSignal<Vec<String>>,
+    /// What has been typed into each upload's boxes.
+    pub drafts: RwSignal<Keys>,
+    pub upload: Job,
+    pub download: Job,
+    pub toast: RwSignal<String>,
+    inner: StoredValue<Inner, LocalStorage>,
+}
+
+#[derive(Default)]
+struct Inner {
+    engine: Option<Engine>,
+    history: History,
+    /// The keys as typed until the engine has written them out in full.
+    link: Keys,
+    /// The keys were changed here, not read from a link.
+    edited: bool,
+}
+
+impl Store {
+    pub fn start() -> State {
+        let state: State = Box::leak(Box::new(Self {
+            keys: RwSignal::default(),
+            screen: RwSignal::default(),
+            problems: RwSignal::default(),
+            stale: RwSignal::default(),
+            refused_link: RwSignal::default(),
+            fits_content: RwSignal::default(),
+            busy: RwSignal::default(),
+            progress: RwSignal::default(),
+            slow_reports: RwSignal::default(),
+            placed: RwSignal::default(),
+            drafts: RwSignal::default(),
+            upload: Job::new(),
+            download: Job::new(),
+            toast: RwSignal::default(),
+            inner: StoredValue::new_local(Inner::default()),
+        }));
+        let engine = Engine::new(move |reply, newest| state.receive(reply, newest));
+        state.inner.write_value().engine = Some(engine);
+        let read_address = move || state.open(&location().hash().unwrap_or_default());
+        browser::listen(&window(), "hashchange", move |_: Event| read_address());
+        read_address();
+        state
+    }
+
+    /// Replaces the scenario with a link's.
+    pub fn open(&'static self, link: &str) {
+        self.inner.update_value(|inner| {
+            inner.history = History::default();
+            inner.edited = false;
+        });
+        let keys = Keys::from_link(link);
+        self.refused_link.set(keys.as_ref().err().cloned());
+        let mut keys = keys.unwrap_or_default();
+        self.fits_content.set(keys.get("fit") == Some("content"));
+        keys.remove("fit");
+        self.keys.set(keys);
+        self.ask();
+    }
+
+    /// Changes keys as one step of a gesture, such as a keystroke or a move in a drag.
+    pub fn edit(&'static self, change: &dyn Fn(&mut Keys)) {
+        let mut keys = self.keys.get_untracked();
+        change(&mut keys);
+        if keys == *self.keys.read_untracked() {
+            return;
+        }
+        // The revision vouches for the profiles of the link as it was opened.
+        keys.remove("rev");
+        self.refused_link.set(None);
+        self.keys.set(keys);
+        let hold = Timer::after(PAUSE_MS, move || self.pause());
+        self.inner.update_value(|inner| {
+            inner.history.continue_gesture(hold);
+            inner.edited = true;
+        });
+        self.ask();
+    }
+
+    pub fn end_gesture(&'static self) {
+        if self.inner.write_value().history.end_gesture() {
+            self.pause();
+        }
+    }
+
+    /// Changes keys as a whole gesture, such as a click.
+    pub fn commit(&'static self, change: &dyn Fn(&mut Keys)) {
+        self.end_gesture();
+        self.edit(change);
+        self.end_gesture();
+    }
+
+    pub fn act(&'static self, action: &Action) {
+        match action {
+            Action::Download(command) => self.download.save(self, command),
+            Action::Change(_) | Action::Open(_) => {
+                let view = self.typed_untracked("view");
+                self.commit(&|keys| *keys = after(keys, action));
+                if self.typed_untracked("view") != view && !untrack(|| self.is_embedded()) {
+                    window().scroll_to_with_x_and_y(0.0, 0.0);
+                }
+            }
+        }
+    }
+
+    pub fn ask(&'static self) {
+        let keys = self.keys.get_untracked();
+        self.busy.set(true);
+        let inner = &mut *self.inner.write_value();
+        inner.link = keys.clone();
+        if let Some(engine) = &inner.engine {
+            engine.ask(&Request::Screen(keys), &[]);
+        }
+    }
+
+    fn receive(&'static self, reply: Reply, newest: bool) {
+        match reply {
+            Reply::Progress(share) => return self.progress.set(Some(share)),
+            Reply::Screen(screen) => self.show(screen, newest),
+            Reply::Failed(problem) => {
+                self.problems.set(vec![problem]);
+                self.stale.set(true);
+            }
+            Reply::Preview(_) | Reply::Panel(_) | Reply::Command(_) => return,
+        }
+        self.progress.set(None);
+        self.busy.set(!newest);
+    }
+
+    fn show(&'static self, screen: Screen, newest: bool) {
+        let edited = self.inner.read_value().edited;
+        if newest {
+            self.inner.write_value().link = with_faults(&screen, &self.keys.read_untracked());
+            // A link that drew a remark stays as it came, so that a reload makes the remark again.
+            let sound = screen.problems.is_empty() && self.refused_link.read_untracked().is_none();
+            if edited || (sound && screen.notices.is_empty()) {
+                self.write_address();
+            }
+        }
+        let shown = &mut *self.screen.write();
+        let is_new = |problem: &Problem| shown.problems.iter().all(|old| old.key != problem.key);
+        let stale = edited && shown.view == screen.view && screen.problems.iter().any(is_new);
+        self.problems.set(screen.problems.clone());
+        self.stale.set(stale);
+        if stale {
+            shown.sidebar = screen.sidebar;
+        } else {
+            *shown = screen;
+        }
+    }
+
+    fn pause(&'static self) {
+        self.inner.write_value().history.release();
+        self.write_address();
+    }
+
+    /// A frame shares its host's history, so an embed writes nothing.
+    fn write_address(&'static self) {
+        if !untrack(|| self.is_embedded()) {
+            let inner = &mut *self.inner.write_value();
+            inner.history.write(&inner.link);
+        }
+    }
+
+    /// The keys that bring back what is on screen.
+    pub fn link(&'static self) -> Keys {
+        self.screen.track();
+        self.inner.read_value().link.clone()
+    }
+
+    pub fn typed(&'static self, key: &str) -> Option<String> {
+        self.keys.read().get(key).map(str::to_owned)
+    }
+
+    fn typed_untracked(&'static self, key: &str) -> Option<String> {
+        untrack(|| self.typed(key))
+    }
+
+    pub fn is_embedded(&'static self) -> bool {
+        self.keys.read().get("embed").is_some_and(|panel| !panel.is_empty())
+    }
+
+    /// The items of a key that holds a list.
+    pub fn listed(&'static self, key: &str) -> Vec<String> {
+        items(self.keys.read().get(key).unwrap_or_default())
+    }
+
+    pub fn set_list(&'static self, key: &str, list: &[String]) {
+        self.commit(&|keys| keys.apply(&Keys::default().with(key, list.join(","))));
+    }
+
+    pub fn is_open(&'static self, id: &str) -> bool {
+        self.listed("open").iter().any(|open| open == id)
+    }
+
+    pub fn toggle_open(&'static self, id: &str) {
+        self.set_list("open", &toggled(untrack(|| self.listed("open")), id));
+    }
+
+    /// Notes, until the caller unmounts, that messages about `name` have a place on screen.
+    pub fn place(&'static self, name: String) {
+        self.placed.write().push(name.clone());
+        on_cleanup(move || {
+            self.placed.update(|placed| {
+                if let Some(at) = placed.iter().position(|other| *other == name) {
+                    placed.swap_remove(at);
+                }
+            });
+        });
+    }
+
+    pub fn is_placed(&'static self, name: &str) -> bool {
+        self.placed.read().iter().any(|placed| placed == name)
+    }
+
+    pub fn copy(&'static self, text: String, what: &'static str) {
+        spawn_local(async move {
+            self.toast.set(if browser::copy(&text).await {
+                format!("{what} copied")
+            } else {
+                "The browser refused the clipboard: select the text and copy it".to_owned()
+            });
+        });
+    }
+}
+
+/// The keys that an action leads to.
+pub fn after(keys: &Keys, action: &Action) -> Keys {
+    let mut next = keys.clone();
+    match action {
+        Action::Change(change) => next.apply(change),
+        Action::Open(scenario) => {
+            next = scenario.clone();
+            next.extend(keys.iter().filter(|(name, _)| FRAME_KEYS.contains(name)));
+        }
+        Action::Download(_) => {}
+    }
+    next
+}
+
+/// The keys that say how a scenario is framed, and are no part of it.
+pub const FRAME_KEYS: [&str; 3] = ["embed", "controls", "theme"];
+
+pub fn without(mut keys: Keys, names: &[&str]) -> Keys {
+    for name in names {
+        keys.remove(name);
+    }
+    keys
+}
+
+pub fn items(list: &str) -> Vec<String> {
+    list.split(',').filter_map(|item| browser::unless_empty(item.trim())).collect()
+}
+
+pub fn toggled(mut list: Vec<String>, item: &str) -> Vec<String> {
+    match list.iter().position(|other| other == item) {
+        Some(at) => _ = list.remove(at),
+        None => list.push(item.to_owned()),
+    }
+    list
+}
+
+/// The written link with each faulty value as it was typed, so that a reload loses nothing.
+fn with_faults(screen: &Screen, typed: &Keys) -> Keys {
+    let mut link = screen.keys.clone();
+    let faulty = screen.problems.iter().filter_map(|problem| problem.key.as_deref());
+    link.extend(faulty.filter_map(|key| Some((key, typed.get(key)?))));
+    link
+}
