@@ -22,7 +22,7 @@ impl Keys {
     /// Reads a whole link or a bare fragment.
     pub fn from_link(link: &str) -> Result<Self, Problem> {
         if link.len() > MAX_LINK_BYTES {
-            return Err(Problem::general("the link is longer than the limit of 32 kB"));
+            return Err(too_long());
         }
         let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
@@ -37,7 +37,9 @@ impl Keys {
         self.0.get(name).map(String::as_str)
     }
 
+    /// An edit, after which `rev` no longer describes the scenario's profiles.
     pub fn set(&mut self, name: &str, value: impl fmt::Display) {
+        self.0.remove("rev");
         self.0.insert(name.to_owned(), value.to_string());
     }
 
@@ -48,6 +50,7 @@ impl Keys {
 
     /// Removes a key or, given a name that ends in `.`, every key with that prefix.
     pub fn remove(&mut self, name: &str) {
+        self.0.remove("rev");
         self.0.retain(|key, _| key != name && !(name.ends_with('.') && key.starts_with(name)));
     }
 
@@ -56,7 +59,9 @@ impl Keys {
         for (name, _) in change.iter().filter(|(_, value)| value.is_empty()) {
             self.remove(name);
         }
-        self.extend(change.iter().filter(|(_, value)| !value.is_empty()));
+        for (name, value) in change.iter().filter(|(_, value)| !value.is_empty()) {
+            self.set(name, value);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -94,6 +99,10 @@ impl fmt::Display for Keys {
         }
         Ok(())
     }
+}
+
+pub(super) fn too_long() -> Problem {
+    Problem::general("the link is longer than the limit of 32 kB")
 }
 
 fn place_in_link(name: &str) -> u8 {

@@ -1,7 +1,189 @@
 //! The keys, their validation and the link.
 
+mod axis;
+pub mod device;
+pub mod display;
+pub mod hardware;
+mod key;
+pub mod law;
 mod link;
+pub mod model;
+pub mod papers;
 mod problem;
+mod reader;
+pub mod runtime;
+pub mod space;
+pub mod workload;
 
+pub use key::{Key, Kind, quoted, suggestion};
 pub use link::{Keys, MAX_LINK_BYTES};
 pub use problem::Problem;
+pub use reader::{On, Reader};
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use crate::cost::{Budget, Evaluator, NoPeak};
+use crate::hardware::{Device, Runtime};
+use crate::law::Law;
+use crate::model::{Formats, Model};
+use crate::search::{Search, Space};
+use crate::units::Bytes;
+use crate::workload::Workload;
+
+const LINK_VERSION: u32 = 1;
+
+const VERSION: Key = Key::new("v", "Link version", Kind::Count(1, u32::MAX))
+    .default("1")
+    .help("The version of the link's format.");
+const REVISION: Key = Key::new("rev", "Profile revision", Kind::Text("a short hash")).help(
+    "The profile figures that the link was written with. Rafter says so if they have changed.",
+);
+
+/// Every key, in the order of the manual.
+pub static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    [
+        device::KEYS,
+        runtime::KEYS,
+        model::KEYS,
+        workload::KEYS,
+        space::KEYS,
+        law::KEYS,
+        papers::KEYS,
+        hardware::KEYS,
+        display::KEYS,
+        &[VERSION, REVISION],
+    ]
+    .concat()
+});
+
+/// Validated inputs.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    /// What the link holds: every input that a result depends on.
+    pub keys: Keys,
+    /// Values in force that the link leaves to a profile.
+    implied: Keys,
+    /// Whether the profiles have been corrected since the link was written.
+    pub revised: bool,
+    pub device: Device,
+    pub runtime: Runtime,
+    pub model: Model,
+    pub formats: Formats,
+    pub workload: Workload,
+    pub budget: Budget,
+    pub space: Space,
+    pub picks: space::Picks,
+    pub law: Law,
+    pub papers: papers::Inputs,
+    pub hardware: hardware::Inputs,
+}
+
+impl Scenario {
+    /// Fails with the first problem.
+    pub fn new(typed: &Keys) -> Result<Self, Problem> {
+        let (scenario, problems) = Self::salvage(typed);
+        problems.into_iter().next().map_or(Ok(scenario), Err)
+    }
+
+    pub fn from_link(link: &str) -> Result<Self, Problem> {
+        Self::new(&Keys::from_link(link)?)
+    }
+
+    /// What can be read, with defaults in place of the rest, and why the rest could not be.
+    pub fn salvage(typed: &Keys) -> (Self, Vec<Problem>) {
+        let mut reader = Reader::new(typed);
+        let version: u32 = reader.get(&VERSION);
+        if version > LINK_VERSION {
+            let message = format!(
+                "this link is version {version}, from a newer Rafter; this one reads version {LINK_VERSION}"
+            );
+            reader.refuse(VERSION.name, message);
+            reader.write(VERSION.name, LINK_VERSION);
+        }
+        let written_revision: Option<String> = reader.optional(&REVISION);
+        reader.get::<String>(&display::VIEW);
+
+        let mut device = device::read(&mut reader);
+        let (runtime, default_weights) = runtime::read(&mut reader, &mut device);
+        let (model, formats) = model::read(&mut reader, default_weights);
+        let (workload, budget) = workload::read(&mut reader);
+        let space = space::read(&mut reader, model.ends.vocab);
+        let picks = space::read_picks(&mut reader);
+        let law = law::read(&mut reader);
+        let papers = papers::read(&mut reader);
+        let hardware = hardware::read(&mut reader);
+
+        let mut reading = reader.finish(&KEYS);
+        let revised = reading.problems.is_empty()
+            && written_revision.is_some_and(|written| written != reading.revision);
+        let keys = reading.written.with(REVISION.name, reading.revision);
+        if keys.to_string().len() > MAX_LINK_BYTES {
+            reading.problems.push(link::too_long());
+        }
+        let implied = reading.implied;
+        let scenario = Self {
+            keys,
+            implied,
+            revised,
+            device,
+            runtime,
+            model,
+            formats,
+            workload,
+            budget,
+            space,
+            picks,
+            law,
+            papers,
+            hardware,
+        };
+        (scenario, reading.problems)
+    }
+
+    /// This scenario after a change, in which an empty value removes its key or prefix.
+    pub fn with(&self, change: &Keys) -> Result<Self, Problem> {
+        let mut keys = self.keys.clone();
+        keys.apply(change);
+        Self::new(&keys)
+    }
+
+    /// The fragment, without its `#`.
+    pub fn link(&self) -> String {
+        self.keys.to_string()
+    }
+
+    /// The value in force, whether typed, defaulted or taken from a profile.
+    pub fn value(&self, key: &Key) -> &str {
+        self.keys.get(key.name).or(self.implied.get(key.name)).unwrap_or(key.default)
+    }
+
+    /// The model to estimate: the selected design if there is one.
+    pub fn subject(&self) -> Cow<'_, Model> {
+        self.picks.selected.map_or(Cow::Borrowed(&self.model), |design| Cow::Owned(design.model()))
+    }
+
+    /// The memory budget, capped at the device's usable memory.
+    pub fn search_memory(&self) -> Bytes {
+        self.device.usable_memory().map_or(self.budget.memory, |it| it.min(self.budget.memory))
+    }
+
+    pub fn evaluator(&self) -> Result<Evaluator, Problem> {
+        let (runtime, formats) = (self.runtime.clone(), self.formats.clone());
+        Evaluator::new(&self.device, runtime, formats, self.workload.clone()).map_err(|error| {
+            let key =
+                if matches!(error, NoPeak::AtAll(_)) { device::DEVICE } else { model::WEIGHTS };
+            Problem::new(key.name, error)
+        })
+    }
+
+    pub fn search(&self) -> Result<Search, Problem> {
+        Ok(Search {
+            evaluator: self.evaluator()?,
+            space: self.space.clone(),
+            law: self.law.clone(),
+            objective: self.budget.objective,
+            memory: self.search_memory(),
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! Questions that take many evaluations or searches.
+
+pub mod hardware;
+pub mod papers;

@@ -1,0 +1,1 @@
+//! The continuous optimum, sweeps and the bootstrap.

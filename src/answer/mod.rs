@@ -1,0 +1,32 @@
+//! One function for each question, returning plain results.
+
+pub mod estimate;
+pub mod hardware;
+pub mod list;
+pub mod models;
+pub mod papers;
+pub mod runtimes;
+mod search;
+mod session;
+pub mod verdict;
+pub mod warnings;
+
+pub use estimate::{Estimate, estimate, estimate_model};
+pub use list::{Listing, list};
+pub use search::{DesignRow, Rows, SearchResult, search};
+pub use session::Session;
+pub use verdict::{Verdict, verdict};
+
+use std::io::Read;
+
+/// A file that the user gave. It is a stream, because only a GGUF's header is wanted.
+pub struct File {
+    pub name: String,
+    pub reader: Box<dyn Read>,
+}
+
+impl File {
+    pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.to_owned(), reader: Box::new(std::io::Cursor::new(bytes.into())) }
+    }
+}

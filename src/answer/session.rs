@@ -1,0 +1,76 @@
+//! What outlives one request: the last few frontiers, and someone to tell of progress.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use crate::report::{Reply, Report};
+use crate::search::{Found, Frontier, Search};
+
+/// Enough for every frontier on one screen.
+const REMEMBERED: usize = 24;
+const CLOUD_POINTS: usize = 2_000;
+
+/// A search leaves out the time budget, so dragging that finds its frontier here.
+#[derive(Default)]
+pub struct Session {
+    listener: Option<Box<dyn FnMut(Reply)>>,
+    frontiers: Recent<Frontier>,
+    clouds: Recent<Vec<Found>>,
+}
+
+struct Recent<T>(VecDeque<(Search, Rc<T>)>);
+
+impl Session {
+    /// `listener` hears [`Reply::Progress`] and [`Reply::Preview`].
+    pub fn new(listener: impl FnMut(Reply) + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..Self::default() }
+    }
+
+    pub fn progress(&mut self, share: f64) {
+        self.tell(Reply::Progress(share));
+    }
+
+    pub fn preview(&mut self, report: Report) {
+        self.tell(Reply::Preview(report));
+    }
+
+    pub fn frontier(&mut self, search: &Search) -> Rc<Frontier> {
+        self.frontiers.recall(search).unwrap_or_else(|| {
+            let frontier = search.frontier(&mut |share| self.progress(share));
+            self.frontiers.remember(search, frontier)
+        })
+    }
+
+    /// A thinned sample of the designs that fit in memory.
+    pub fn cloud(&mut self, search: &Search) -> Rc<Vec<Found>> {
+        let known = self.clouds.recall(search);
+        known.unwrap_or_else(|| self.clouds.remember(search, search.sample(CLOUD_POINTS)))
+    }
+
+    fn tell(&mut self, reply: Reply) {
+        if let Some(listener) = &mut self.listener {
+            listener(reply);
+        }
+    }
+}
+
+impl<T> Default for Recent<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> Recent<T> {
+    fn recall(&mut self, search: &Search) -> Option<Rc<T>> {
+        let at = self.0.iter().position(|(known, _)| known == search)?;
+        let entry = self.0.remove(at)?;
+        self.0.push_front(entry);
+        Some(Rc::clone(&self.0[0].1))
+    }
+
+    fn remember(&mut self, search: &Search, result: T) -> Rc<T> {
+        self.0.truncate(REMEMBERED - 1);
+        self.0.push_front((search.clone(), Rc::new(result)));
+        Rc::clone(&self.0[0].1)
+    }
+}

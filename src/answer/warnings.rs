@@ -1,0 +1,38 @@
+//! What a reader must know before trusting a result.
+
+use crate::cost::Evaluator;
+use crate::precision::Arithmetic;
+use crate::scenario::Scenario;
+
+pub const REVISED: &str = "The device, model or runtime figures have been corrected since this link \
+    was written, so its results may differ from what its author saw.";
+
+/// The warnings that hold for every result of a scenario.
+pub fn common(scenario: &Scenario, evaluator: &Evaluator) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if scenario.revised {
+        warnings.push(REVISED.to_owned());
+    }
+    let device = &scenario.device.name;
+    let mut needed = vec![evaluator.formats.weights.arithmetic(), Arithmetic::Fp16];
+    needed.dedup();
+    for arithmetic in needed {
+        if let Some(used) = evaluator.pricer.roof.substitute(arithmetic) {
+            warnings.push(format!(
+                "{device} has no {arithmetic} peak, so that arithmetic is priced at its {used} peak."
+            ));
+        }
+    }
+    if scenario.device.usable_memory().is_none() {
+        warnings.push(format!(
+            "The memory of {device} is not known; set device.memory_gb to check the fit."
+        ));
+    }
+    warnings
+}
+
+/// Says that a loss lies outside the law's range, given the ways in which it does.
+pub fn extrapolated(whose: &str, ways: &[&str]) -> Option<String> {
+    let ways = (!ways.is_empty()).then(|| ways.join(", "))?;
+    Some(format!("The loss of {whose} is extrapolated beyond what the law was fitted on ({ways})."))
+}

@@ -1,0 +1,72 @@
+//! The one list of commands, and the worker's entry to them.
+
+use crate::answer::{File, Session};
+use crate::report::{Outcome, Reply, Request};
+use crate::scenario::{Keys, Problem, Scenario, quoted};
+use crate::views;
+pub use crate::views::{Command, Export};
+
+/// Calls a macro with every command, as `javaScriptName => Type`.
+#[macro_export]
+macro_rules! for_each_command {
+    ($callback:ident) => {
+        $callback! {
+            estimate => $crate::views::model::Estimate,
+            search => $crate::views::design::Search,
+            exportSvg => $crate::views::ExportSvg,
+            list => $crate::views::model::List,
+        }
+    };
+}
+
+/// Answers one request of the page.
+pub fn serve(request: &Request, files: Vec<File>, session: &mut Session) -> Reply {
+    let reply = match request {
+        Request::Screen(keys) => Ok(Reply::Screen(views::screen(keys, session))),
+        Request::Panel(keys, id) => Scenario::new(keys)
+            .and_then(|scenario| views::panel(id, &scenario, session))
+            .map(Reply::Panel),
+        Request::Command(keys, name) => Scenario::new(keys)
+            .and_then(|scenario| dispatch(name, &scenario, files, session))
+            .map(Reply::Command),
+    };
+    reply.unwrap_or_else(Reply::Failed)
+}
+
+fn dispatch(
+    name: &str,
+    scenario: &Scenario,
+    files: Vec<File>,
+    session: &mut Session,
+) -> Result<Outcome, Problem> {
+    macro_rules! run_named {
+        ($($js:ident => $command:ty,)*) => {$(
+            if name == <$command>::NAME {
+                return outcome::<$command>(scenario, files, session);
+            }
+        )*};
+    }
+    for_each_command!(run_named);
+    Err(Problem::general(format!("{} is not a command", quoted(name))))
+}
+
+fn outcome<C: Command>(
+    scenario: &Scenario,
+    files: Vec<File>,
+    session: &mut Session,
+) -> Result<Outcome, Problem> {
+    let output = C::run(scenario, files, session)?;
+    let (file_name, file_text) = match C::file(&output) {
+        Some(Export { name, text, .. }) => (name.clone(), text.clone()),
+        None => (
+            format!("rafter-{}.json", C::NAME),
+            serde_json::to_string_pretty(&output).map_err(Problem::general)?,
+        ),
+    };
+    Ok(Outcome {
+        keys: C::new_link(&output).map_or_else(|| Ok(scenario.keys.clone()), Keys::from_link)?,
+        report: C::report(&output, scenario, session)?,
+        file_name,
+        file_text,
+    })
+}

@@ -1,0 +1,95 @@
+//! Where a model's time goes, operator by operator.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Evaluator;
+use super::count::{Operator, Work};
+use crate::model::Model;
+use crate::precision::Arithmetic;
+use crate::units::Seconds;
+use crate::workload::{Phase, Stage};
+
+/// One operator summed over the layers: over the whole prefill, or over the mean decode step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub name: &'static str,
+    pub phase: Phase,
+    pub work: Work,
+    pub time: Seconds,
+    /// Absent for the runtime's fixed costs.
+    pub arithmetic: Option<Arithmetic>,
+    /// The time that the arithmetic needs, and that the memory traffic needs.
+    limits: [Seconds; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Bound {
+    Compute,
+    Memory,
+    /// A fixed cost of the runtime.
+    Overhead,
+}
+
+impl Line {
+    pub fn bound(&self) -> Bound {
+        match self.arithmetic {
+            None => Bound::Overhead,
+            Some(_) if self.limits[0] > self.limits[1] => Bound::Compute,
+            Some(_) => Bound::Memory,
+        }
+    }
+}
+
+impl Evaluator {
+    /// Each phase's lines add up to the time that [`Evaluator::model`] gives it.
+    pub fn breakdown(&self, model: &Model) -> Vec<Line> {
+        let groups = model.groups(&self.formats.weights);
+        let ends = model.ends_site(&self.formats.weights);
+        let mut lines = Vec::new();
+        for stage in &self.stages {
+            let mut overhead = self.pricer.pass_overhead(stage);
+            for group in &groups {
+                let count = f64::from(group.count);
+                overhead += self.pricer.block_overhead(group.block, stage) * count;
+                self.counter(group.site).block(group.block, stage, |operator| {
+                    self.charge(&mut lines, &operator, stage, count);
+                });
+            }
+            self.counter(ends).ends(&model.ends, stage, |operator| {
+                self.charge(&mut lines, &operator, stage, 1.0);
+            });
+            if overhead > Seconds::ZERO {
+                line(&mut lines, "fixed costs", stage.phase).time +=
+                    overhead * (stage.passes * stage.weight);
+            }
+        }
+        lines
+    }
+
+    fn charge(&self, lines: &mut Vec<Line>, operator: &Operator, stage: &Stage, count: f64) {
+        let (work, uses) = (operator.work(), count * stage.weight);
+        let line = line(lines, operator.name, stage.phase);
+        line.arithmetic = Some(operator.arithmetic());
+        line.work.flops += work.flops * uses;
+        line.work.bytes += work.bytes * uses;
+        line.time += self.pricer.time(operator, stage) * uses;
+        for pass in [operator.first, operator.last] {
+            let limits = self.pricer.limits(operator, pass, stage);
+            for (sum, limit) in line.limits.iter_mut().zip(limits) {
+                *sum += limit * (uses * operator.passes / 2.0);
+            }
+        }
+    }
+}
+
+fn line<'a>(lines: &'a mut Vec<Line>, name: &'static str, phase: Phase) -> &'a mut Line {
+    let found = lines.iter().position(|line| (line.name, line.phase) == (name, phase));
+    let at = found.unwrap_or_else(|| {
+        let (work, time, limits) = Default::default();
+        lines.push(Line { name, phase, work, time, arithmetic: None, limits });
+        lines.len() - 1
+    });
+    &mut lines[at]
+}

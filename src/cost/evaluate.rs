@@ -1,0 +1,159 @@
+//! Sums priced operators into the cost of a block, of a model's ends and of a whole model.
+
+use super::count::Counter;
+use super::price::Pricer;
+use super::{Budget, Margin, NoPeak, Roof, Timing};
+use crate::hardware::runtime::Subject;
+use crate::hardware::{Device, Runtime};
+use crate::model::{Block, Ends, Formats, Model, Site};
+use crate::units::{Bytes, Seconds};
+use crate::workload::{Phase, Stage, Workload};
+
+/// Prices one workload on one device, under one runtime and pair of formats.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Evaluator {
+    pub pricer: Pricer,
+    pub formats: Formats,
+    pub workload: Workload,
+    pub(super) stages: Vec<Stage>,
+}
+
+/// The time and memory of a model or of a part of one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    pub time: Timing,
+    pub weights: Bytes,
+    pub cache: Bytes,
+    pub state: Bytes,
+    /// The sum of the three above, kept apart so that it rounds alike wherever it is added up.
+    pub stored: Bytes,
+    /// The largest working buffer.
+    pub working: Bytes,
+}
+
+impl Cost {
+    pub fn memory(&self) -> Bytes {
+        self.stored + self.working
+    }
+
+    /// This cost and `count` uses of a part. The search's tables rely on this being linear.
+    pub fn plus(self, count: u32, part: &Self) -> Self {
+        let n = f64::from(count);
+        Self {
+            time: Timing {
+                prefill: self.time.prefill + part.time.prefill * n,
+                step: self.time.step + part.time.step * n,
+                total: self.time.total + part.time.total * n,
+            },
+            weights: self.weights + part.weights * n,
+            cache: self.cache + part.cache * n,
+            state: self.state + part.state * n,
+            stored: self.stored + part.stored * n,
+            working: self.working.max(part.working),
+        }
+    }
+}
+
+impl Evaluator {
+    pub fn new(
+        device: &Device,
+        runtime: Runtime,
+        formats: Formats,
+        workload: Workload,
+    ) -> Result<Self, NoPeak> {
+        Ok(Self::under(
+            Roof::new(device, formats.weights.arithmetic())?,
+            runtime,
+            formats,
+            workload,
+        ))
+    }
+
+    fn under(roof: Roof, runtime: Runtime, formats: Formats, workload: Workload) -> Self {
+        let stages = workload.stages(runtime.chunk);
+        Self { pricer: Pricer::new(roof, runtime), formats, workload, stages }
+    }
+
+    /// The same question under the ideal runtime: the floor.
+    pub fn ideal(&self) -> Self {
+        let roof = self.pricer.roof.clone();
+        Self::under(roof, Runtime::ideal(), self.formats.clone(), self.workload.clone())
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        &self.pricer.runtime
+    }
+
+    pub fn model(&self, model: &Model) -> Cost {
+        let ends = self.ends(&model.ends, model.ends_site(&self.formats.weights));
+        let groups = model.groups(&self.formats.weights);
+        groups.iter().fold(ends, |sum, it| sum.plus(it.count, &self.block(it.block, it.site)))
+    }
+
+    pub fn block(&self, block: &Block, site: Site) -> Cost {
+        let counter = self.counter(site);
+        let mut working = Bytes::ZERO;
+        let time = self.timing(|stage| {
+            working = working.max(self.pricer.block_buffer(block, site.width, stage));
+            let mut time = self.pricer.block_overhead(block, stage) * stage.passes;
+            counter.block(block, stage, |operator| time += self.pricer.time(&operator, stage));
+            time
+        });
+        let mut weights = Bytes::ZERO;
+        block.tensors(site.width, |tensor| weights += counter.stored_bytes(&tensor));
+        let (batch, context) = (f64::from(self.workload.batch), self.workload.context());
+        let cache = counter.cache_bytes(block, context, self.runtime().reserves_windows) * batch;
+        let state = counter.state_bytes(block) * batch;
+        Cost { time, weights, cache, state, stored: weights + cache + state, working }
+    }
+
+    /// The embedding, the output head and each pass's fixed cost.
+    pub fn ends(&self, ends: &Ends, site: Site) -> Cost {
+        let counter = self.counter(site);
+        let mut working = Bytes::ZERO;
+        let time = self.timing(|stage| {
+            working = working.max(self.pricer.ends_buffer(ends, stage));
+            let mut time = self.pricer.pass_overhead(stage) * stage.passes;
+            counter.ends(ends, stage, |operator| time += self.pricer.time(&operator, stage));
+            time
+        });
+        let weights = counter.ends_bytes(ends);
+        Cost { time, weights, stored: weights, working, ..Cost::default() }
+    }
+
+    /// The fast and slow ends of the 80% range around a central estimate, which never beat `floor`.
+    pub fn range(&self, central: Timing, floor: Timing, subject: Subject) -> Option<[Timing; 2]> {
+        let spread = self.runtime().spread(subject)?;
+        Some([0, 1].map(|end| {
+            let prefill = (central.prefill * spread.prefill[end]).max(floor.prefill);
+            let step = (central.step * spread.decode[end]).max(floor.step);
+            Timing::new(prefill, step, self.workload.steps())
+        }))
+    }
+
+    /// The time that must be within the budget.
+    pub fn judged(&self, budget: &Budget, central: Timing, subject: Subject) -> Seconds {
+        let range = match budget.margin {
+            Margin::Safe => self.range(central, Timing::default(), subject),
+            Margin::None => None,
+        };
+        range.map_or(central, |[_, slow]| slow).of(budget.objective)
+    }
+
+    pub(super) fn counter(&self, site: Site) -> Counter<'_> {
+        Counter { formats: &self.formats, site }
+    }
+
+    #[inline]
+    fn timing(&self, mut time_of: impl FnMut(&Stage) -> Seconds) -> Timing {
+        let (mut prefill, mut step) = (Seconds::ZERO, Seconds::ZERO);
+        for stage in &self.stages {
+            let time = time_of(stage) * stage.weight;
+            match stage.phase {
+                Phase::Prefill => prefill += time,
+                Phase::Decode => step += time,
+            }
+        }
+        Timing::new(prefill, step, self.workload.steps())
+    }
+}

@@ -1,0 +1,13 @@
+//! The one evaluator: operators are counted, then priced, then summed.
+
+mod breakdown;
+pub mod count;
+mod evaluate;
+pub mod price;
+mod roof;
+mod timing;
+
+pub use breakdown::{Bound, Line};
+pub use evaluate::{Cost, Evaluator};
+pub use roof::{NoPeak, Roof};
+pub use timing::{Budget, Margin, Objective, Timing};

@@ -1,0 +1,68 @@
+//! The peak that each kind of arithmetic gets on a device.
+
+use std::iter::successors;
+
+use strum::{EnumCount, VariantArray};
+use thiserror::Error;
+
+use crate::hardware::Device;
+use crate::precision::Arithmetic;
+use crate::units::{BytesPerSecond, FlopsPerSecond};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Roof {
+    pub bandwidth: BytesPerSecond,
+    /// For each arithmetic, the peak in use and the arithmetic that it belongs to.
+    peaks: [(FlopsPerSecond, Arithmetic); Arithmetic::COUNT],
+}
+
+#[derive(Clone, Debug, PartialEq, Error)]
+pub enum NoPeak {
+    #[error("{0} has no compute peak; set one, such as device.fp16_tflops")]
+    AtAll(String),
+    #[error("{device} has no peak for {needed} arithmetic or a wider type; it can run {formats}")]
+    ForFormat { device: String, needed: Arithmetic, formats: String },
+}
+
+impl Roof {
+    /// A missing peak falls back to a wider type. A device with only narrow types, such as an
+    /// INT8 NPU, runs everything at the peak of the weights' arithmetic, if it has that.
+    pub fn new(device: &Device, weights: Arithmetic) -> Result<Self, NoPeak> {
+        let own_or_wider = |arithmetic| {
+            successors(Some(arithmetic), |it: &Arithmetic| it.wider())
+                .find_map(|it| Some((device.peak(it)?, it)))
+        };
+        let main = own_or_wider(weights).ok_or_else(|| refusal(device, weights))?;
+        let peaks =
+            std::array::from_fn(|at| own_or_wider(Arithmetic::VARIANTS[at]).unwrap_or(main));
+        Ok(Self { bandwidth: device.bandwidth(), peaks })
+    }
+
+    #[inline]
+    pub fn peak(&self, arithmetic: Arithmetic) -> FlopsPerSecond {
+        self.peaks[arithmetic as usize].0
+    }
+
+    /// The arithmetic whose peak stands in for this one's, if the device lacks its own.
+    pub fn substitute(&self, arithmetic: Arithmetic) -> Option<Arithmetic> {
+        Some(self.peaks[arithmetic as usize].1).filter(|&used| used != arithmetic)
+    }
+}
+
+fn refusal(device: &Device, needed: Arithmetic) -> NoPeak {
+    let formats: Vec<_> = Arithmetic::VARIANTS
+        .iter()
+        .filter(|&&arithmetic| device.peak(arithmetic).is_some())
+        .map(|arithmetic| match arithmetic {
+            Arithmetic::Fp32 | Arithmetic::Fp16 => "f16",
+            Arithmetic::Int8 => "int8",
+            Arithmetic::Fp8 => "fp8",
+            Arithmetic::Fp4 => "nvfp4",
+        })
+        .collect();
+    let device = device.name.clone();
+    if formats.is_empty() {
+        return NoPeak::AtAll(device);
+    }
+    NoPeak::ForFormat { device, needed, formats: formats.join(", ") }
+}

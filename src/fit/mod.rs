@@ -1,0 +1,1 @@
+//! Runtimes and laws from measurements.

@@ -1,0 +1,107 @@
+//! The loss law of Sun et al. (arXiv 2602.10377), and the range that it was fitted on.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::model::Model;
+
+/// `L = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞`
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Law {
+    pub name: String,
+    pub source: String,
+    pub kappa_depth: f64,
+    pub alpha_depth: f64,
+    pub kappa_sparsity: f64,
+    pub alpha_sparsity: f64,
+    pub beta_sparsity: f64,
+    pub kappa_capacity: f64,
+    pub beta_capacity: f64,
+    pub alpha_ratio: f64,
+    pub kappa_kv: f64,
+    pub alpha_kv: f64,
+    pub floor: f64,
+    /// Training tokens of each run.
+    pub tokens: f64,
+    pub layers: [f64; 2],
+    pub width: [f64; 2],
+    pub sparsity: [f64; 2],
+}
+
+/// All that the law knows of a model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub layers: f64,
+    pub width: f64,
+    /// FFN width over model width, summed over the active experts.
+    pub ratio: f64,
+    /// The share of the experts that is active.
+    pub sparsity: f64,
+    /// KV heads times head size.
+    pub kv_dim: f64,
+}
+
+impl Shape {
+    /// Fails with what the model has that the law does not describe.
+    pub fn of(model: &Model) -> Result<Self, &'static str> {
+        let (attention, ffn) = model.plain_layer()?;
+        let width = f64::from(model.ends.width);
+        Ok(Self {
+            layers: f64::from(model.depth()),
+            width,
+            ratio: f64::from(ffn.routing.active) * f64::from(ffn.width) / width,
+            sparsity: ffn.routing.sparsity(),
+            kv_dim: f64::from(attention.kv_dim()),
+        })
+    }
+}
+
+impl Law {
+    /// The search adds the three terms in this same order.
+    pub fn loss(&self, shape: &Shape) -> f64 {
+        let ffn = self.width_factor(shape.width, shape.sparsity) * self.ratio_factor(shape.ratio);
+        self.depth_term(shape.layers) + (ffn + self.kv_term(shape.kv_dim))
+    }
+
+    pub fn depth_term(&self, layers: f64) -> f64 {
+        self.kappa_depth / layers.powf(self.alpha_depth)
+    }
+
+    /// The FFN's term is this times [`Law::ratio_factor`].
+    pub fn width_factor(&self, width: f64, sparsity: f64) -> f64 {
+        self.kappa_sparsity * sparsity.powf(self.alpha_sparsity) / width.powf(self.beta_sparsity)
+            + self.kappa_capacity / width.powf(self.beta_capacity)
+    }
+
+    pub fn ratio_factor(&self, ratio: f64) -> f64 {
+        ratio.powf(-self.alpha_ratio)
+    }
+
+    /// It includes the irreducible loss.
+    pub fn kv_term(&self, kv_dim: f64) -> f64 {
+        self.kappa_kv / kv_dim.powf(self.alpha_kv) + self.floor
+    }
+
+    /// The ways in which a model with this many parameters lies outside the fitted range.
+    pub fn extrapolations(&self, shape: &Shape, params: f64) -> impl Iterator<Item = &'static str> {
+        let outside = |value: f64, [low, high]: [f64; 2]| value < low || value > high;
+        [
+            (outside(shape.layers, self.layers), "depth"),
+            (outside(shape.width, self.width), "width"),
+            (outside(shape.sparsity, self.sparsity), "share of active experts"),
+            (params > self.tokens, "more parameters than training tokens"),
+        ]
+        .into_iter()
+        .filter_map(|(outside, what)| outside.then_some(what))
+    }
+
+    /// Six FLOPs for each active parameter and token. It leaves out attention's scores.
+    pub fn training_flops(&self, active_params: f64) -> f64 {
+        6.0 * active_params * self.tokens
+    }
+}
+
+/// The share by which perplexity at `loss` is below perplexity at `reference`.
+pub fn perplexity_gain(loss: f64, reference: f64) -> f64 {
+    1.0 - (loss - reference).exp()
+}

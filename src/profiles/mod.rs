@@ -1,0 +1,49 @@
+//! The data in `profiles/`, embedded at build time.
+
+pub mod models;
+pub mod runtimes;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::hardware::Device;
+use crate::law::Law;
+
+/// Profiles by id, parsed on first use.
+pub type Profiles<T> = LazyLock<BTreeMap<String, T>>;
+
+/// The profiles in one folder of `profiles/`.
+macro_rules! embedded {
+    ($folder:literal) => {
+        std::sync::LazyLock::new(|| {
+            serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/", $folder, ".json")))
+                .expect(concat!("profiles/", $folder, " is checked by a test"))
+        })
+    };
+}
+pub(crate) use embedded;
+
+pub static DEVICES: Profiles<Device> = embedded!("devices");
+pub static LAWS: Profiles<Law> = embedded!("laws");
+pub static SPACES: Profiles<Preset> = embedded!("spaces");
+pub static WORKLOADS: Profiles<Preset> = embedded!("workloads");
+
+/// A named set of values for scenario keys.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Preset {
+    pub name: String,
+    /// Its place in a list.
+    pub order: u32,
+    pub source: String,
+    pub keys: BTreeMap<String, String>,
+}
+
+/// Each preset's id and name, in order.
+pub fn listed(presets: &'static Profiles<Preset>) -> Vec<(&'static str, &'static str)> {
+    let mut presets: Vec<_> = presets.iter().collect();
+    presets.sort_by_key(|(_, preset)| preset.order);
+    presets.into_iter().map(|(id, preset)| (id.as_str(), preset.name.as_str())).collect()
+}

@@ -1,0 +1,1 @@
+//! Fitted runtimes and the measurements behind them.

@@ -1,0 +1,125 @@
+//! The declaration of a key, which drives its parsing, its field, the help and the manual.
+
+use super::Problem;
+
+/// Longer lists of choices are not spelt out in a message.
+const SHORT_LIST: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Key {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub kind: Kind,
+    pub unit: &'static str,
+    pub help: &'static str,
+    /// Empty when the key is optional or its value comes from a profile.
+    pub default: &'static str,
+    /// Keys that a new value on the page makes obsolete; one that ends in `.` is a prefix.
+    pub resets: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    /// A whole number in this inclusive range.
+    Count(u32, u32),
+    /// A number in this inclusive range.
+    Number(f64, f64),
+    /// `0` or `1`.
+    Switch,
+    /// One of these ids, each with its label.
+    Choice(fn() -> Vec<(&'static str, &'static str)>),
+    /// Text with a syntax of its own, described here.
+    Text(&'static str),
+}
+
+impl Key {
+    pub const fn new(name: &'static str, label: &'static str, kind: Kind) -> Self {
+        Self { name, label, kind, unit: "", help: "", default: "", resets: &[] }
+    }
+
+    pub const fn unit(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+
+    pub const fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    pub const fn default(self, default: &'static str) -> Self {
+        Self { default, ..self }
+    }
+
+    pub const fn resets(self, resets: &'static [&'static str]) -> Self {
+        Self { resets, ..self }
+    }
+
+    /// The one spelling of a typed value that a link holds.
+    pub fn canonical(&self, typed: &str) -> Result<String, Problem> {
+        let text = typed.trim();
+        let number = |low: f64, high: f64| {
+            // Adding zero turns -0 into 0.
+            text.parse().ok().filter(|it| (low..=high).contains(it)).map(|it: f64| it + 0.0)
+        };
+        let canonical = match self.kind {
+            Kind::Count(low, high) => number(low.into(), high.into())
+                .filter(|number| number.fract() == 0.0)
+                .map(|number| number.to_string()),
+            Kind::Number(low, high) => number(low, high).map(|number| number.to_string()),
+            Kind::Switch => match text.to_lowercase().as_str() {
+                "1" | "true" | "on" | "yes" => Some("1".to_owned()),
+                "0" | "false" | "off" | "no" => Some("0".to_owned()),
+                _ => None,
+            },
+            Kind::Choice(choices) => {
+                let found = choices().into_iter().find(|(id, _)| id.eq_ignore_ascii_case(text));
+                found.map(|(id, _)| id.to_owned())
+            }
+            Kind::Text(_) => (!text.is_empty()).then(|| text.to_owned()),
+        };
+        canonical.ok_or_else(|| self.refusal(text))
+    }
+
+    /// What the key accepts, as a phrase.
+    pub fn allowed(&self) -> String {
+        match self.kind {
+            Kind::Count(low, high) => format!("a whole number from {low} to {high}"),
+            Kind::Number(low, high) => format!("a number from {low} to {high}"),
+            Kind::Switch => "0 or 1".to_owned(),
+            Kind::Choice(choices) => match choices() {
+                choices if choices.len() > SHORT_LIST => {
+                    "an id that `rafter list` prints".to_owned()
+                }
+                choices => {
+                    let ids: Vec<_> = choices.into_iter().map(|(id, _)| id).collect();
+                    format!("one of {}", ids.join(", "))
+                }
+            },
+            Kind::Text(syntax) => syntax.to_owned(),
+        }
+    }
+
+    fn refusal(&self, text: &str) -> Problem {
+        let found = if text.is_empty() { "empty".to_owned() } else { quoted(text) };
+        let hint = match self.kind {
+            Kind::Choice(choices) => suggestion(text, choices().into_iter().map(|(id, _)| id)),
+            _ => String::new(),
+        };
+        Problem::new(self.name, format!("must be {}, not {found}{hint}", self.allowed()))
+    }
+}
+
+/// A user's text in a message, cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// "; did you mean …?", or nothing if no known name is close.
+pub fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let typed = typed.to_lowercase();
+    let scored = known.map(|name| (strsim::sorensen_dice(&typed, name), name));
+    let closest = scored.filter(|(score, _)| *score >= 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
+    closest.map_or_else(String::new, |(_, name)| format!("; did you mean {name}?"))
+}

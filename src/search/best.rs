@@ -1,0 +1,55 @@
+//! The lowest losses within a budget.
+
+use super::{Corner, Found, Goal, SAME_LOSS, Search};
+use crate::cost::Budget;
+
+/// Of equal losses it takes the design that the frontier would.
+pub struct Best<'a> {
+    pub search: &'a Search,
+    pub budget: &'a Budget,
+    pub found: Option<Found>,
+}
+
+impl Goal for Best<'_> {
+    /// A range's slow end is never below the central time.
+    fn wants(&self, corner: &Corner) -> bool {
+        self.budget.allows(corner.time)
+            && self.found.as_ref().is_none_or(|best| corner.loss <= best.loss + SAME_LOSS)
+    }
+
+    fn take(&mut self, found: Found) {
+        let better = self.found.as_ref().is_none_or(|best| {
+            found.loss < best.loss - SAME_LOSS
+                || found.faster_first(best, self.search.objective).is_lt()
+        });
+        if better && self.search.meets(self.budget, &found) {
+            self.found = Some(found);
+        }
+    }
+}
+
+pub struct Lowest<'a> {
+    pub search: &'a Search,
+    pub budget: &'a Budget,
+    pub max_loss: f64,
+    pub most: usize,
+    /// Best first.
+    pub found: Vec<Found>,
+}
+
+impl Goal for Lowest<'_> {
+    fn wants(&self, corner: &Corner) -> bool {
+        corner.loss <= self.max_loss && self.budget.allows(corner.time)
+    }
+
+    fn take(&mut self, found: Found) {
+        if self.search.meets(self.budget, &found) {
+            let at = self.found.partition_point(|it| it.loss <= found.loss);
+            self.found.insert(at, found);
+            self.found.truncate(self.most);
+            if self.found.len() == self.most {
+                self.max_loss = self.found.last().map_or(f64::NEG_INFINITY, |worst| worst.loss);
+            }
+        }
+    }
+}

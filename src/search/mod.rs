@@ -1,0 +1,202 @@
+//! The exact loss-latency frontier of a space of designs.
+
+mod best;
+mod design;
+mod space;
+mod staircase;
+mod ties;
+mod tree;
+mod walk;
+
+pub use design::{BadDesign, Design};
+pub use space::{Axis, BadSpace, Edge, KvHeads, MAX_AXIS, Space};
+pub use ties::{MAX_TIES, Ties};
+pub use walk::{Corner, Goal};
+
+use std::cmp::Ordering;
+
+use best::{Best, Lowest};
+use staircase::Staircase;
+use ties::TieFinder;
+use walk::Walk;
+
+use crate::cost::{Budget, Cost, Evaluator, Objective};
+use crate::hardware::runtime::Subject;
+use crate::law::Law;
+use crate::model::{Attention, Block, Ffn, Routing};
+use crate::units::{Bytes, Seconds};
+
+/// Losses closer than this are the same loss, rounded differently.
+const SAME_LOSS: f64 = 1e-12;
+
+/// Everything that a frontier depends on. The time budget is not part of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Search {
+    pub evaluator: Evaluator,
+    pub space: Space,
+    pub law: Law,
+    pub objective: Objective,
+    pub memory: Bytes,
+}
+
+/// A design with its cost and its predicted loss.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Found {
+    pub design: Design,
+    pub cost: Cost,
+    pub loss: f64,
+}
+
+/// Each list is fastest first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frontier {
+    /// The distinct buildable designs, before any budget.
+    pub designs: u64,
+    pub all: Vec<Found>,
+    /// The frontier of the dense designs alone.
+    pub dense: Vec<Found>,
+}
+
+impl Found {
+    /// By time, then loss, then memory, then shape.
+    fn faster_first(&self, other: &Self, objective: Objective) -> Ordering {
+        let key = |it: &Self| (it.cost.time.of(objective), it.loss, it.cost.memory());
+        let by_figures = key(self).partial_cmp(&key(other)).unwrap_or(Ordering::Equal);
+        by_figures.then_with(|| self.design.cmp(&other.design))
+    }
+}
+
+impl Search {
+    /// `progress` hears the share done, now and then, of a long search.
+    pub fn frontier(&self, progress: &mut dyn FnMut(f64)) -> Frontier {
+        let (dense, routed) = self.routings();
+        let (mut walk, mut stairs) = (Walk::new(self, progress), Staircase::new(self.objective));
+        walk.over(&dense, &mut stairs);
+        let dense = stairs.frontier();
+        walk.over(&routed, &mut stairs);
+        Frontier { designs: walk.designs, all: stairs.frontier(), dense }
+    }
+
+    /// The lowest loss that meets the budget, without finding the whole frontier.
+    pub fn best(&self, budget: &Budget) -> Option<Found> {
+        let (dense, routed) = self.routings();
+        self.improve(None, &[routed, dense].concat(), budget)
+    }
+
+    /// The same design as [`Search::best`], read off the frontier where it can be.
+    pub fn best_on(&self, frontier: &Frontier, budget: &Budget) -> Option<Found> {
+        self.best_of(&frontier.all, &self.space.routings, budget)
+    }
+
+    pub fn best_dense_on(&self, frontier: &Frontier, budget: &Budget) -> Option<Found> {
+        self.best_of(&frontier.dense, &self.routings().0, budget)
+    }
+
+    /// The `most` lowest losses up to `max_loss` that meet the budget, best first.
+    pub fn near(&self, budget: &Budget, max_loss: f64, most: usize) -> Vec<Found> {
+        let mut goal = Lowest { search: self, budget, max_loss, most, found: Vec::new() };
+        self.walk(&self.space.routings, &mut goal);
+        goal.found
+    }
+
+    /// The designs that meet the budget with a loss at most `distance` above the best's.
+    pub fn ties(&self, budget: &Budget, best: Found, distance: f64) -> Ties {
+        let ties = Ties { count: 0, fastest: best, smallest: best, top_two: None };
+        let mut finder = TieFinder { search: self, budget, max_loss: best.loss + distance, ties };
+        self.walk(&self.space.routings, &mut finder);
+        finder.ties
+    }
+
+    /// Any design, in the space or not.
+    pub fn evaluate(&self, design: Design) -> Found {
+        let cost = self.evaluator.model(&design.model());
+        Found { design, cost, loss: self.law.loss(&design.shape()) }
+    }
+
+    /// Up to `count` designs that fit in memory, drawn the same way every time.
+    pub fn sample(&self, count: usize) -> Vec<Found> {
+        let space = &self.space;
+        let widths: Vec<_> = space.buildable_widths().collect();
+        let mut random = fastrand::Rng::with_seed(0);
+        // Drawn as u32, because a usize draws other numbers in WASM.
+        let mut pick = |len: usize| (len > 0).then(|| random.u32(..len as u32) as usize);
+        let mut draw = || {
+            let width = widths[pick(widths.len())?];
+            let routing = space.routings[pick(space.routings.len())?];
+            let (kv_heads, ffns) = (self.kv_heads_at(width), self.ffn_widths_at(width, routing));
+            Some(Design {
+                layers: space.layers[pick(space.layers.len())?],
+                width,
+                ffn_width: ffns[pick(ffns.len())?],
+                routing,
+                kv_heads: kv_heads[pick(kv_heads.len())?],
+                head_dim: space.head_dim,
+                vocab: space.vocab,
+            })
+        };
+        let designs: std::collections::BTreeSet<_> = (0..count).filter_map(|_| draw()).collect();
+        let found = designs.into_iter().map(|design| self.evaluate(design));
+        found.filter(|found| found.cost.memory() <= self.memory).collect()
+    }
+
+    pub fn subject(&self, design: &Design) -> Subject<'_> {
+        let format = &self.evaluator.formats.weights;
+        Subject { format, params: design.params(), routing: design.routing }
+    }
+
+    /// The time that must be within the budget: under a safe margin, the slow end of its range.
+    pub fn judged(&self, budget: &Budget, found: &Found) -> Seconds {
+        self.evaluator.judged(budget, found.cost.time, self.subject(&found.design))
+    }
+
+    pub fn meets(&self, budget: &Budget, found: &Found) -> bool {
+        found.cost.memory() <= self.memory && budget.allows(self.judged(budget, found))
+    }
+
+    /// Offers a goal the designs with these routings.
+    pub fn walk(&self, routings: &[Routing], goal: &mut impl Goal) {
+        Walk::new(self, &mut |_| ()).over(routings, goal);
+    }
+
+    /// The frontier orders central estimates. Ranges differ between designs, so when its last
+    /// design in time misses the margin, one just behind the frontier may be the best that meets it.
+    fn best_of(&self, frontier: &[Found], routings: &[Routing], budget: &Budget) -> Option<Found> {
+        let in_time = frontier.partition_point(|it| budget.allows(it.cost.time.of(self.objective)));
+        let last = frontier[..in_time].last()?;
+        match frontier[..in_time].iter().rfind(|found| self.meets(budget, found)) {
+            Some(found) if found == last => Some(*found),
+            seed => self.improve(seed.copied(), routings, budget),
+        }
+    }
+
+    fn improve(&self, seed: Option<Found>, routings: &[Routing], budget: &Budget) -> Option<Found> {
+        let mut goal = Best { search: self, budget, found: seed };
+        self.walk(routings, &mut goal);
+        goal.found
+    }
+
+    /// The dense routing, and the others with the sparsest first: it tends to dominate the rest.
+    fn routings(&self) -> (Vec<Routing>, Vec<Routing>) {
+        let (dense, mut routed): (Vec<Routing>, Vec<Routing>) =
+            self.space.routings.iter().partition(|routing| routing.is_dense());
+        routed.sort_by(|a, b| a.sparsity().total_cmp(&b.sparsity()));
+        (dense, routed)
+    }
+
+    fn kv_heads_at(&self, width: u32) -> Vec<u32> {
+        let mixer = |kv_heads| Attention::of_design(width, kv_heads, self.space.head_dim);
+        let mut choices = self.space.kv_heads_at(width);
+        choices.retain(|&kv_heads| self.runs(&Block::Attention(mixer(kv_heads)), width));
+        choices
+    }
+
+    fn ffn_widths_at(&self, width: u32, routing: Routing) -> Vec<u32> {
+        let mut choices = self.space.ffn_widths_at(width);
+        choices.retain(|&ffn| self.runs(&Block::Ffn(Ffn::of_design(ffn, routing)), width));
+        choices
+    }
+
+    fn runs(&self, block: &Block, width: u32) -> bool {
+        self.evaluator.runtime().supports(block, width, &self.evaluator.formats.weights).is_ok()
+    }
+}

@@ -1,0 +1,51 @@
+//! What the command line, the JavaScript API and the page's worker need of a command.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::answer::{File, Session};
+use crate::report::Report;
+use crate::scenario::{Problem, Scenario};
+
+pub trait Command {
+    /// In kebab case. An export is `export-` and its format.
+    const NAME: &'static str;
+    /// One line of help.
+    const ABOUT: &'static str;
+    /// What the files that it reads hold, if it reads any.
+    const READS: Option<&'static str> = None;
+
+    type Output: Serialize + TS + 'static;
+
+    fn run(
+        scenario: &Scenario,
+        files: Vec<File>,
+        session: &mut Session,
+    ) -> Result<Self::Output, Problem>;
+
+    /// The result for people.
+    fn report(
+        output: &Self::Output,
+        scenario: &Scenario,
+        session: &mut Session,
+    ) -> Result<Report, Problem>;
+
+    /// The link that holds what the command imported or fitted.
+    fn new_link(_output: &Self::Output) -> Option<&str> {
+        None
+    }
+
+    /// The file that the command makes.
+    fn file(_output: &Self::Output) -> Option<&Export> {
+        None
+    }
+}
+
+/// The result of a command that makes a text file.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Export {
+    pub link: String,
+    pub warnings: Vec<String>,
+    pub name: String,
+    pub text: String,
+}

@@ -1,0 +1,100 @@
+//! Fields made from the key table, and the sidebar groups of the request and the search.
+
+use crate::profiles::WORKLOADS;
+use crate::report::{Choice, Control, Field, Group, Part, grouped};
+use crate::scenario::{Key, Kind, Scenario, space, workload};
+use crate::text;
+
+pub fn field(scenario: &Scenario, key: &Key) -> Field {
+    let choice = |(id, label): (&str, &str)| Choice {
+        value: id.to_owned(),
+        label: label.to_owned(),
+        ..Choice::default()
+    };
+    Field {
+        key: key.name.to_owned(),
+        label: key.label.to_owned(),
+        unit: key.unit.to_owned(),
+        help: key.help.to_owned(),
+        value: scenario.value(key).to_owned(),
+        control: match key.kind {
+            Kind::Count(..) | Kind::Number(..) => Control::Number,
+            Kind::Switch => Control::Switch,
+            Kind::Choice(choices) => Control::Select(choices().into_iter().map(choice).collect()),
+            Kind::Text(_) => Control::Text,
+        },
+        resets: key.resets.iter().map(|&name| name.to_owned()).collect(),
+    }
+}
+
+/// Fields that share a row.
+pub fn fields(scenario: &Scenario, keys: &[Key]) -> Part {
+    Part::Fields(keys.iter().map(|key| field(scenario, key)).collect())
+}
+
+pub fn workload(scenario: &Scenario) -> Group {
+    let id = scenario.value(&workload::WORKLOAD);
+    let preset = &WORKLOADS[id];
+    let mut picker = field(scenario, &workload::WORKLOAD);
+    let edited = preset.keys.iter().any(|(name, value)| scenario.keys.get(name) != Some(value));
+    if let Control::Select(choices) = &mut picker.control
+        && edited
+    {
+        // A choice of its own, so that picking the preset again restores it.
+        picker.value = String::new();
+        choices
+            .insert(0, Choice { label: format!("{} (edited)", preset.name), ..Choice::default() });
+    }
+    let (cached, batch) = (scenario.workload.cached, scenario.workload.batch);
+    Group {
+        title: "Workload".to_owned(),
+        parts: vec![
+            Part::Fields(vec![picker]),
+            fields(scenario, &[workload::PROMPT, workload::OUTPUT]),
+        ],
+        id: "workload".to_owned(),
+        summary: format!("Batch {batch}, {} cached", grouped(cached.into())),
+        folded: vec![
+            fields(scenario, &[workload::CACHED, workload::BATCH]),
+            Part::Paragraph(text!["Preset: ", preset.source.as_str()]),
+        ],
+    }
+}
+
+/// For views that search.
+pub fn budget(scenario: &Scenario) -> Group {
+    budget_group(scenario, &[workload::MAX_MS, workload::MAX_GB])
+}
+
+/// For views of one model, which is held against the device's own memory.
+pub fn time_budget(scenario: &Scenario) -> Group {
+    budget_group(scenario, &[workload::MAX_MS])
+}
+
+fn budget_group(scenario: &Scenario, limits: &[Key]) -> Group {
+    let mut parts = vec![fields(scenario, &[workload::OBJECTIVE]), fields(scenario, limits)];
+    if scenario.runtime.widest_spread() > 1.0 {
+        parts.push(fields(scenario, &[workload::MARGIN]));
+    }
+    Group { title: "Budget".to_owned(), parts, ..Group::default() }
+}
+
+pub fn search_space(scenario: &Scenario) -> Group {
+    let rows: [&[Key]; 8] = [
+        &[space::SPACE],
+        &[space::LAYERS],
+        &[space::WIDTH],
+        &[space::FFN_RATIO],
+        &[space::EXPERTS],
+        &[space::KV_HEADS],
+        &[space::HEAD_DIM, space::VOCAB],
+        &[space::TIE],
+    ];
+    Group {
+        title: "Search space".to_owned(),
+        parts: vec![fields(scenario, &[space::DENSE_ONLY])],
+        id: "space".to_owned(),
+        summary: format!("{} designs", grouped(scenario.space.size())),
+        folded: rows.map(|keys| fields(scenario, keys)).into(),
+    }
+}

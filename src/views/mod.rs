@@ -1,0 +1,125 @@
+//! Scenarios in words, tables and charts. A view is a list of panels beside a list of inputs.
+
+mod command;
+pub mod design;
+pub mod form;
+pub mod hardware;
+pub mod model;
+pub mod models;
+pub mod papers;
+pub mod runtimes;
+mod screen;
+
+pub use command::{Command, Export};
+pub use screen::{ExportSvg, caption, panel, screen};
+
+use crate::answer::Session;
+use crate::report::{Group, Layout, Report};
+use crate::scenario::{Problem, Scenario};
+
+/// The unit of the page, of an embed and of an exported chart.
+pub struct Panel {
+    /// Stored embeds name it, so it never changes.
+    pub id: &'static str,
+    pub title: &'static str,
+    pub layout: Layout,
+    /// Whether it would hold up a drag, and so needs a worker of its own.
+    pub slow: fn(&Scenario) -> bool,
+    /// An empty report hides the panel.
+    pub build: fn(&Scenario, &mut Session) -> Result<Report, Problem>,
+}
+
+pub struct View {
+    pub id: &'static str,
+    /// The command whose result is the view's JSON export.
+    pub command: &'static str,
+    pub sidebar: &'static [fn(&Scenario) -> Group],
+    pub panels: &'static [&'static [Panel]],
+}
+
+impl Panel {
+    pub const fn new(
+        id: &'static str,
+        title: &'static str,
+        layout: Layout,
+        build: fn(&Scenario, &mut Session) -> Result<Report, Problem>,
+    ) -> Self {
+        Self { id, title, layout, slow: |_| false, build }
+    }
+
+    pub const fn slow_if(self, slow: fn(&Scenario) -> bool) -> Self {
+        Self { slow, ..self }
+    }
+}
+
+pub const VIEWS: &[View] = &[
+    View {
+        id: "design",
+        command: "search",
+        sidebar: &[
+            device,
+            form::workload,
+            form::budget,
+            models::comparison,
+            form::search_space,
+            papers::law,
+        ],
+        panels: &[
+            design::ANSWER,
+            hardware::DESIGN_REMEDIES,
+            design::PANELS,
+            runtimes::DESIGN,
+            papers::DESIGN,
+        ],
+    },
+    View {
+        id: "model",
+        command: "estimate",
+        sidebar: &[models::model, device, form::workload, form::time_budget],
+        panels: &[
+            model::ANSWER,
+            hardware::MODEL_REMEDIES,
+            model::PANELS,
+            models::PANELS,
+            papers::MODEL,
+        ],
+    },
+    View {
+        id: "hardware",
+        command: "size",
+        sidebar: &[device, form::workload, form::budget, models::comparison, form::search_space],
+        panels: &[hardware::PANELS],
+    },
+    View {
+        id: "calibrate",
+        command: "estimate",
+        sidebar: &[device, models::model, form::workload, form::budget, papers::law],
+        panels: &[runtimes::CALIBRATE, papers::CALIBRATE],
+    },
+    View {
+        id: "method",
+        command: "accuracy",
+        sidebar: &[device, form::workload, form::budget],
+        panels: &[papers::METHOD, runtimes::ACCURACY, papers::FINDINGS],
+    },
+];
+
+/// Every panel of every view.
+pub fn panels() -> impl Iterator<Item = &'static Panel> {
+    VIEWS.iter().flat_map(View::panels)
+}
+
+impl View {
+    fn panels(&self) -> impl Iterator<Item = &'static Panel> {
+        self.panels.iter().copied().flatten()
+    }
+}
+
+/// The board, and under it the runtime and the number formats.
+fn device(scenario: &Scenario) -> Group {
+    let (mut group, runtime) = (hardware::device(scenario), runtimes::runtime(scenario));
+    group.parts.extend(runtime.parts);
+    group.parts.push(models::formats(scenario));
+    group.folded.extend(runtime.folded);
+    group
+}

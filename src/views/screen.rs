@@ -1,0 +1,165 @@
+//! Assembles what the page shows for a set of typed keys.
+
+use super::{Command, Export, Panel, VIEWS, View, form, panels};
+use crate::answer::{File, Session, warnings};
+use crate::charts::Theme;
+use crate::export::{self, Sheet};
+use crate::report::{
+    Card, Content, Control, Field, Group, Layout, Part, Report, Screen, count, trimmed,
+};
+use crate::scenario::{Key, Keys, Problem, Scenario, display, quoted, suggestion};
+
+/// Never fails: what cannot be read is listed, and the rest is shown.
+pub fn screen(typed: &Keys, session: &mut Session) -> Screen {
+    let (scenario, mut problems) = Scenario::salvage(typed);
+    let embedded = scenario.keys.get(display::EMBED.name).map(|id| find(&display::EMBED, id));
+    let embedded = embedded.and_then(|found| found.map_err(|problem| problems.push(problem)).ok());
+    let view = embedded.map_or_else(|| current_view(&scenario), |(view, _)| view);
+    let open: Vec<_> = scenario.value(&display::OPEN).split(',').collect();
+    let cards: Vec<_> = match embedded {
+        Some((_, panel)) => vec![card(panel, true, &scenario, session)],
+        None => view
+            .panels()
+            .map(|panel| card(panel, open.contains(&panel.id), &scenario, session))
+            .filter(|card| card.content != Content::Ready(Vec::new()))
+            .collect(),
+    };
+    let sidebar: Vec<_> = view.sidebar.iter().map(|group| group(&scenario)).collect();
+    let views = match form::field(&scenario, &display::VIEW).control {
+        Control::Select(views) => views,
+        _ => Vec::new(),
+    };
+    Screen {
+        problems,
+        notices: scenario.revised.then(|| warnings::REVISED.to_owned()).into_iter().collect(),
+        views,
+        view: view.id.to_owned(),
+        command: view.command.to_owned(),
+        controls: controls(&sidebar),
+        sidebar,
+        caption: caption(&scenario),
+        cards,
+        keys: scenario.keys,
+    }
+}
+
+pub fn panel(id: &str, scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+    (find(&display::CHART, id)?.1.build)(scenario, session)
+}
+
+/// What a chart needs beside it once it has left the page.
+pub fn caption(scenario: &Scenario) -> String {
+    let Scenario { device, runtime, formats, workload, law, .. } = scenario;
+    format!(
+        "{}, {}, {} weights, {} tokens in and {} out. Loss is predicted for a shape trained from \
+         scratch on {} tokens ({}); it says nothing of a released checkpoint.",
+        device.name,
+        runtime.name,
+        formats.weights,
+        workload.prompt,
+        workload.output,
+        trimmed(&count(law.tokens)),
+        law.name,
+    )
+}
+
+fn current_view(scenario: &Scenario) -> &'static View {
+    VIEWS.iter().find(|view| view.id == scenario.value(&display::VIEW)).unwrap_or(&VIEWS[0])
+}
+
+fn find(key: &Key, id: &str) -> Result<(&'static View, &'static Panel), Problem> {
+    let mut placed = VIEWS.iter().flat_map(|view| view.panels().map(move |panel| (view, panel)));
+    placed.find(|(_, panel)| panel.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
+        let ids: Vec<_> = panels().map(|panel| panel.id).collect();
+        let hint = suggestion(id, ids.iter().copied());
+        Problem::new(
+            key.name,
+            format!("must be one of {}, not {}{hint}", ids.join(", "), quoted(id)),
+        )
+    })
+}
+
+fn card(panel: &Panel, open: bool, scenario: &Scenario, session: &mut Session) -> Card {
+    let content = if panel.layout == Layout::Fold && !open {
+        Content::Closed
+    } else if (panel.slow)(scenario) {
+        Content::Slow
+    } else {
+        (panel.build)(scenario, session).map_or_else(Content::Failed, Content::Ready)
+    };
+    Card { id: panel.id.to_owned(), title: panel.title.to_owned(), layout: panel.layout, content }
+}
+
+/// The inputs that show in the sidebar, with a slider for the time budget.
+fn controls(sidebar: &[Group]) -> Vec<Field> {
+    let rows = sidebar.iter().flat_map(|group| &group.parts).filter_map(|part| match part {
+        Part::Fields(fields) => Some(fields),
+        _ => None,
+    });
+    let with_slider = |field: &Field| match field.key.as_str() {
+        "max_ms" => Field { control: Control::Slider(1.0, 1e5), ..field.clone() },
+        _ => field.clone(),
+    };
+    rows.flatten().map(with_slider).collect()
+}
+
+pub struct ExportSvg;
+
+impl Command for ExportSvg {
+    const NAME: &'static str = "export-svg";
+    const ABOUT: &'static str =
+        "Draw the panel that `chart` names, or the view's first chart, as SVG";
+    type Output = Export;
+
+    fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Export, Problem> {
+        let (view, panel, report) = if let Some(id) = scenario.keys.get(display::CHART.name) {
+            let (view, panel) = find(&display::CHART, id)?;
+            (view, panel, (panel.build)(scenario, session)?)
+        } else {
+            first_chart(scenario, session)?
+        };
+        if report.is_empty() {
+            let message = format!("`{}` has nothing to show for this scenario", panel.id);
+            return Err(Problem::new(display::CHART.name, message));
+        }
+        let mut change = Keys::default().with(display::VIEW.name, view.id);
+        for key in [display::CHART, display::EMBED, display::CONTROLS, display::THEME] {
+            change.set(key.name, "");
+        }
+        if panel.layout == Layout::Fold {
+            change.set(display::OPEN.name, panel.id);
+        }
+        let link = scenario.with(&change)?.link();
+        let theme =
+            if scenario.value(&display::THEME) == "dark" { Theme::Dark } else { Theme::Light };
+        let sheet = Sheet { title: panel.title, caption: &caption(scenario), link: &link, theme };
+        Ok(Export {
+            text: export::svg(&report, &sheet),
+            name: format!("rafter-{}.svg", panel.id),
+            warnings: warnings::common(scenario, &scenario.evaluator()?),
+            link,
+        })
+    }
+
+    fn report(_: &Export, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+        Ok(Vec::new())
+    }
+
+    fn file(output: &Export) -> Option<&Export> {
+        Some(output)
+    }
+}
+
+fn first_chart(
+    scenario: &Scenario,
+    session: &mut Session,
+) -> Result<(&'static View, &'static Panel, Report), Problem> {
+    let view = current_view(scenario);
+    for panel in view.panels() {
+        let report = (panel.build)(scenario, session)?;
+        if report.iter().any(|part| matches!(part, Part::Chart(_))) {
+            return Ok((view, panel, report));
+        }
+    }
+    Err(Problem::new(display::CHART.name, format!("the {} view has no chart; name one", view.id)))
+}

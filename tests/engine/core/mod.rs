@@ -1,0 +1,3 @@
+//! The evaluator, the search and the scenario.
+
+mod reference;
