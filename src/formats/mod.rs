@@ -1,1 +1,10 @@
 //! Files that come in and go out.
+
+pub mod bench;
+pub mod config;
+pub mod family;
+pub mod gguf;
+pub mod gguf_export;
+pub mod numeral;
+pub mod runs;
+pub mod table;
