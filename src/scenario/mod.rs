@@ -8,6 +8,7 @@ mod key;
 pub mod law;
 mod link;
 pub mod model;
+mod overrides;
 pub mod papers;
 mod problem;
 mod reader;

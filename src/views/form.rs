@@ -24,6 +24,7 @@ pub fn field(scenario: &Scenario, key: &Key) -> Field {
             Kind::Text(_) => Control::Text,
         },
         resets: key.resets.iter().map(|&name| name.to_owned()).collect(),
+        ..Field::default()
     }
 }
 
