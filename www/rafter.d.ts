@@ -3,6 +3,5 @@ export default function init(options: { module_or_path: WebAssembly.Module }): P
 
 export function serve(
   request: Uint8Array,
-  files: { name: string; read(start: number, end: number): Uint8Array }[],
-  reply: (bytes: Uint8Array) => void,
+  files: { name?: string; subarray(start: number, end: number): Uint8Array }[],
 ): void;

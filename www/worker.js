@@ -20,15 +20,10 @@ const ready = engine.then((engine) => {
  */
 function source(blob) {
   return {
-    name: blob instanceof File ? blob.name : "",
-    read: (/** @type {number} */ start, /** @type {number} */ end) =>
+    name: blob instanceof File ? blob.name : undefined,
+    subarray: (/** @type {number} */ start, /** @type {number} */ end) =>
       new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob.slice(start, end))),
   };
-}
-
-/** @param {Uint8Array} bytes */
-function reply(bytes) {
-  postMessage(bytes, [bytes.buffer]);
 }
 
 /** @param {MessageEvent<Job | Engine>} event */
@@ -36,7 +31,7 @@ onmessage = async ({ data }) => {
   if (!("request" in data)) return receiveEngine(data);
   try {
     await ready;
-    serve(data.request, (data.files ?? []).map(source), reply);
+    serve(data.request, (data.files ?? []).map(source));
   } catch (error) {
     postMessage({ crashed: error instanceof Error ? error.message : String(error) });
   }

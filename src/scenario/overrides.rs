@@ -1,0 +1,29 @@
+//! A link followed by overrides, as the command line and the JavaScript API take them.
+
+use super::{KEYS, Keys};
+
+/// Choices that the page makes afresh for a new device, but that a script expects to keep.
+const KEPT: [&str; 2] = ["runtime", "weights"];
+
+impl Keys {
+    /// This link with other values for some keys.
+    ///
+    /// Naming another profile drops what the link said of the old one, so that one device's
+    /// figures never pass for another's.
+    pub fn overridden(mut self, overrides: &Self) -> Self {
+        let overrides: Self =
+            overrides.iter().map(|(name, value)| (name.trim().to_lowercase(), value)).collect();
+        let replaced = KEYS.iter().filter(|key| {
+            let values = self.get(key.name).zip(overrides.get(key.name));
+            values.is_some_and(|(old, new)| !old.eq_ignore_ascii_case(new.trim()))
+        });
+        let obsolete: Vec<_> = replaced.flat_map(|key| key.resets).collect();
+        for name in obsolete.into_iter().filter(|name| !KEPT.contains(name)) {
+            self.remove(name);
+        }
+        for (name, value) in overrides.iter() {
+            self.set(name, value);
+        }
+        self
+    }
+}

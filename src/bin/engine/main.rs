@@ -1,1 +1,10 @@
-fn main() {}
+//! The engine as a WebAssembly module: what the page's worker runs, and the JavaScript API.
+
+mod api;
+mod source;
+mod worker;
+
+fn main() {
+    // Otherwise JavaScript would learn only that WebAssembly reached `unreachable`.
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}

@@ -1,0 +1,98 @@
+//! The subcommands, their options and their help, from the lists of commands and of keys.
+
+use clap::{Arg, ArgAction, ArgMatches};
+use rafter::commands::Command;
+use rafter::scenario::{self, Key};
+use rafter::views::model::{Estimate, List};
+
+pub const ARGUMENTS: &str = "arguments";
+pub const CHECK: &str = "check";
+pub const JSON: &str = "json";
+pub const MODEL_FILE: &str = "model-file";
+
+pub const KEYS: &str = "keys";
+pub const LIST: &str = List::NAME;
+const EXPORT: &str = "export";
+
+const EXAMPLES: &str = "\
+Examples:
+  rafter estimate model=qwen3-0.6b device=raspberry-pi-5 weights=q4_0
+  rafter search device=raspberry-pi-5 max_ms=2000 --json
+  rafter estimate --model-file config.json max_ms=100 --check
+
+Exit status: 0, or 1 when --check finds the budget missed, or 2 for bad input.";
+
+pub fn command() -> clap::Command {
+    macro_rules! subcommands {
+        ($($js:ident => $command:ty,)*) => {
+            [$(subcommand(<$command>::NAME, <$command>::ABOUT, <$command>::READS)),*]
+        };
+    }
+    let mut rafter = clap::Command::new("rafter")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(EXAMPLES);
+    let mut export = clap::Command::new(EXPORT).about("Write a file to standard output");
+    for command in rafter::for_each_command!(subcommands) {
+        match command.get_name().strip_prefix("export-").map(str::to_owned) {
+            Some(format) => export = export.subcommand(command.name(format)),
+            None => rafter = rafter.subcommand(command),
+        }
+    }
+    let choose =
+        |command: clap::Command| command.subcommand_required(true).arg_required_else_help(true);
+    choose(rafter)
+        .subcommand(choose(export))
+        .subcommand(clap::Command::new(KEYS).about("List the scenario keys"))
+        .subcommand(
+            clap::Command::new("typescript").about("Print the JavaScript API's types").hide(true),
+        )
+}
+
+/// The name of the command, as `Command::NAME` has it, and its options.
+pub fn chosen(matches: &ArgMatches) -> (String, &ArgMatches) {
+    let (name, options) = matches.subcommand().expect("a subcommand is required");
+    match options.subcommand() {
+        Some((format, options)) => (format!("{name}-{format}"), options),
+        None => (name.to_owned(), options),
+    }
+}
+
+/// Every key with its meaning, its values and its default.
+pub fn keys() -> String {
+    scenario::KEYS.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+fn describe(key: &Key) -> String {
+    let unit = if key.unit.is_empty() { String::new() } else { format!(" ({})", key.unit) };
+    let default =
+        if key.default.is_empty() { String::new() } else { format!("; default {}", key.default) };
+    let meaning = format!("{}{unit}. {}", key.label, key.help);
+    format!(
+        "  {}\n          {}\n          Takes {}{default}.",
+        key.name,
+        meaning.trim_end(),
+        key.allowed()
+    )
+}
+
+fn subcommand(name: &'static str, about: &'static str, reads: Option<&str>) -> clap::Command {
+    let flag = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
+    let scenario = "A link or its fragment may come first; then keys, which override it";
+    let arguments = Arg::new(ARGUMENTS).num_args(1..).action(ArgAction::Append);
+    let arguments = match reads {
+        Some(what) => (arguments.value_name("FILE|LINK|KEY=VALUE"))
+            .help(format!("FILE holds {what}; - is standard input. {scenario}")),
+        None => arguments.value_name("LINK|KEY=VALUE").help(scenario),
+    };
+    let model_file = Arg::new(MODEL_FILE).long(MODEL_FILE).value_name("PATH");
+    let check = flag(CHECK).help("Exit with 1 unless the model meets max_ms and fits the device");
+    clap::Command::new(name)
+        .about(about)
+        .arg(arguments)
+        .arg(flag(JSON).help("Print the result as JSON"))
+        .arg(model_file.help("Read the model from a config.json or a GGUF"))
+        .args((name == Estimate::NAME).then_some(check))
+        .after_help("`rafter keys` lists the keys, and `rafter list` the profiles.")
+        .after_long_help(format!("Keys:\n{}", keys()))
+}
