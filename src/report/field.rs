@@ -24,6 +24,8 @@ pub struct Field {
     /// The value in force, whether typed, defaulted or taken from a profile.
     pub value: String,
     pub control: Control,
+    /// Clearing the box removes the key, where otherwise an empty value is a problem.
+    pub optional: bool,
     /// Keys that a new value makes obsolete; one that ends in `.` is a prefix.
     pub resets: Vec<String>,
 }

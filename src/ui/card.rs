@@ -132,7 +132,7 @@ fn slow(state: State, card: Memo<Card>) -> AnyView {
         Reply::Screen(_) | Reply::Command(_) => {}
     }));
     let keys = Memo::new(move |_| {
-        without(without(state.screen.read().keys.clone(), &FRAME_KEYS), &["open", "sort"])
+        without(&without(&state.screen.read().keys, &FRAME_KEYS), &["open", "sort"])
     });
     let run = move || {
         status.set(Status::Running(None));

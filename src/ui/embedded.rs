@@ -28,7 +28,7 @@ pub fn view(state: State) -> AnyView {
         let find = |key: &String| offered.iter().find(|field| field.key == *key).cloned();
         state.listed("controls").iter().filter_map(find).collect()
     });
-    let full_page = move || format!("{}#{}", address(), without(state.link(), &FRAME_KEYS));
+    let full_page = move || format!("{}#{}", address(), without(&state.link(), &FRAME_KEYS));
     view! {
         <main
             class="embedded"
@@ -59,7 +59,7 @@ fn obey(state: State, host: Window) {
         let text = |name| property(&event.data(), name).as_string().unwrap_or_default();
         match text("rafter").as_str() {
             "show" => state.open(&text("link")),
-            "theme" => state.keys.write().set("theme", text("theme")),
+            "theme" => state.keys.write().extend([("theme", text("theme").as_str())]),
             _ => {}
         }
     });

@@ -136,25 +136,29 @@ impl Bound {
         }
     }
 
-    /// The choice just made, before the engine has confirmed it; or else the one in force.
+    /// The value in force, or the one just chosen until the engine confirms it.
+    fn settled_value(self) -> String {
+        let field = self.field.read();
+        self.state.pending(&field.key).unwrap_or_else(|| field.value.clone())
+    }
+
     fn chosen(self) -> Choice {
-        let (choices, in_force) = (self.choices(), self.field.read().value.clone());
-        let find = |value: &str| choices.iter().find(|it| it.value.eq_ignore_ascii_case(value));
-        let found = self.typed().and_then(|typed| find(&typed)).or_else(|| find(&in_force));
-        found.cloned().unwrap_or(Choice {
-            label: in_force.clone(),
-            value: in_force,
-            ..Choice::default()
-        })
+        let (choices, value) = (self.choices(), self.settled_value());
+        let found = choices.iter().find(|it| it.value.eq_ignore_ascii_case(&value));
+        found.cloned().unwrap_or(Choice { label: value.clone(), value, ..Choice::default() })
     }
 
     fn edit(self, value: &str) {
-        let Field { key, resets, .. } = self.field.get_untracked();
+        let Field { key, resets, optional, .. } = self.field.get_untracked();
         self.state.edit(&|keys: &mut Keys| {
             for obsolete in &resets {
                 keys.remove(obsolete);
             }
-            keys.set(&key, value);
+            if optional && value.trim().is_empty() {
+                keys.remove(&key)
+            } else {
+                keys.set(&key, value)
+            }
         });
         self.state.upload.reconsider(self.state, &key);
     }
@@ -167,9 +171,15 @@ impl Bound {
 
     fn text(self) -> AnyView {
         let Self { state, field, .. } = self;
-        // While it is being edited the box shows exactly what was typed, even "auto".
-        let editing = RwSignal::new(false);
-        let shown = move || self.typed().filter(|_| editing.get()).unwrap_or_else(|| self.value());
+        // While it is being edited the box shows exactly what was typed, even "auto" or nothing.
+        let draft = RwSignal::new(None::<String>);
+        Effect::new(move || {
+            let typed = self.typed().unwrap_or_default();
+            draft.maybe_update(|draft| {
+                draft.take_if(|draft| draft.trim() != typed.trim()).is_some()
+            });
+        });
+        let shown = move || draft.get().unwrap_or_else(|| self.value());
         let numeric = field.read_untracked().control != Control::Text;
         let input = view! {
             <input
@@ -180,12 +190,13 @@ impl Bound {
                 spellcheck="false"
                 prop:value=Memo::new(move |_| shown())
                 on:input=move |event| {
-                    editing.set(true);
-                    self.edit(&event_target_value(&event));
+                    let typed = event_target_value(&event);
+                    self.edit(&typed);
+                    draft.set(Some(typed));
                 }
                 on:change=move |_| state.end_gesture()
                 on:blur=move |_| {
-                    editing.set(false);
+                    draft.set(None);
                     state.end_gesture();
                 }
             />
@@ -239,11 +250,7 @@ impl Bound {
     }
 
     fn switch(self) -> AnyView {
-        let on = move || match self.value().as_str() {
-            "1" => true,
-            "0" => false,
-            _ => self.field.read().value == "1",
-        };
+        let on = move || self.settled_value() == "1";
         let flip = move |event| self.commit(if event_target_checked(&event) { "1" } else { "0" });
         let input =
             view! { <input type="checkbox" role="switch" prop:checked=on on:change=flip /> };

@@ -62,7 +62,7 @@ pub fn embed_dialog(state: State) -> AnyView {
 
 fn content(state: State, embed: RwSignal<Embed>) -> AnyView {
     let keys = state.screen.read().keys.clone();
-    let scenario = StoredValue::new(without(without(keys, &FRAME_KEYS), &["open"]));
+    let scenario = StoredValue::new(without(&without(&keys, &FRAME_KEYS), &["open"]));
     let height = RwSignal::new(480);
     let chosen = move || {
         let screen = state.screen.read();
@@ -189,7 +189,7 @@ fn select(
 
 /// The real embed, driven by the same messages as `<rafter-chart>` sends.
 fn preview(fragment: impl Fn() -> Keys + Send + Sync + 'static, height: RwSignal<u32>) -> AnyView {
-    let fragment = Memo::new(move |_| fragment().with("fit", "content").to_string());
+    let fragment = Memo::new(move |_| format!("{}&fit=content", fragment()));
     let source = format!("{}#{}", address(), fragment.get_untracked());
     let frame = NodeRef::<Iframe>::new();
     let inside = move || frame.get_untracked()?.content_window();

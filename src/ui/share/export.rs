@@ -106,7 +106,7 @@ impl Format {
 }
 
 fn save(state: State, part: &Part, name: &str, title: &str, format: Format) {
-    let link = format!("{}#{}", address(), without(state.screen.read().keys.clone(), &FRAME_KEYS));
+    let link = format!("{}#{}", address(), without(&state.screen.read().keys, &FRAME_KEYS));
     let table = || match part {
         Part::Table(table) => parts::sorted(state, table),
         Part::Chart(plot) => parts::sorted(state, &charts::twin(plot)),

@@ -28,11 +28,8 @@ impl Embed {
         let mut keys = scenario.clone();
         let controls =
             if self.form == Form::Image { String::new() } else { self.controls.join(",") };
-        keys.apply(&Keys::from_iter([
-            ("embed", &self.card),
-            ("controls", &controls),
-            ("theme", &self.theme),
-        ]));
+        let framing = [("embed", &self.card), ("controls", &controls), ("theme", &self.theme)];
+        keys.extend(framing.into_iter().filter(|(_, value)| !value.is_empty()));
         keys
     }
 

@@ -24,6 +24,8 @@ pub type State = &'static Store;
 
 pub struct Store {
     pub keys: RwSignal<Keys>,
+    /// The keys as they were typed when the engine last caught up with them.
+    answered: RwSignal<Keys>,
     pub screen: RwSignal<Screen>,
     /// What is wrong with the keys as they are now.
     pub problems: RwSignal<Vec<Problem>>,
@@ -61,6 +63,7 @@ impl Store {
     pub fn start() -> State {
         let state: State = Box::leak(Box::new(Self {
             keys: RwSignal::default(),
+            answered: RwSignal::default(),
             screen: RwSignal::default(),
             problems: RwSignal::default(),
             stale: RwSignal::default(),
@@ -92,10 +95,9 @@ impl Store {
         });
         let keys = Keys::from_link(link);
         self.refused_link.set(keys.as_ref().err().cloned());
-        let mut keys = keys.unwrap_or_default();
+        let keys = keys.unwrap_or_default();
         self.fits_content.set(keys.get("fit") == Some("content"));
-        keys.remove("fit");
-        self.keys.set(keys);
+        self.keys.set(without(&keys, &["fit"]));
         self.ask();
     }
 
@@ -103,11 +105,10 @@ impl Store {
     pub fn edit(&'static self, change: &dyn Fn(&mut Keys)) {
         let mut keys = self.keys.get_untracked();
         change(&mut keys);
-        if keys == *self.keys.read_untracked() {
+        if without(&keys, &["rev"]) == without(&self.keys.read_untracked(), &["rev"]) {
             return;
         }
-        // The revision vouches for the profiles of the link as it was opened.
-        keys.remove("rev");
+
         self.refused_link.set(None);
         self.keys.set(keys);
         let hold = Timer::after(PAUSE_MS, move || self.pause());
@@ -171,6 +172,7 @@ impl Store {
     fn show(&'static self, screen: Screen, newest: bool) {
         let edited = self.inner.read_value().edited;
         if newest {
+            self.answered.set(self.keys.get_untracked());
             self.inner.write_value().link = with_faults(&screen, &self.keys.read_untracked());
             // A link that drew a remark stays as it came, so that a reload makes the remark again.
             let sound = screen.problems.is_empty() && self.refused_link.read_untracked().is_none();
@@ -211,6 +213,11 @@ impl Store {
 
     pub fn typed(&'static self, key: &str) -> Option<String> {
         self.keys.read().get(key).map(str::to_owned)
+    }
+
+    /// A key's new value, until the engine has said what is in force.
+    pub fn pending(&'static self, key: &str) -> Option<String> {
+        self.typed(key).filter(|typed| self.answered.read().get(key) != Some(typed))
     }
 
     fn typed_untracked(&'static self, key: &str) -> Option<String> {
@@ -282,11 +289,9 @@ pub fn after(keys: &Keys, action: &Action) -> Keys {
 /// The keys that say how a scenario is framed, and are no part of it.
 pub const FRAME_KEYS: [&str; 3] = ["embed", "controls", "theme"];
 
-pub fn without(mut keys: Keys, names: &[&str]) -> Keys {
-    for name in names {
-        keys.remove(name);
-    }
-    keys
+/// Not an edit, so the profile revision stays.
+pub fn without(keys: &Keys, names: &[&str]) -> Keys {
+    keys.iter().filter(|(name, _)| !names.contains(name)).collect()
 }
 
 pub fn items(list: &str) -> Vec<String> {
