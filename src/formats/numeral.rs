@@ -1,0 +1,66 @@
+//! Numbers as spreadsheets and people write them: `1,024`, `3,101`, `1e10`, `10B`, `1/8`, `12.5%`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+const SUFFIXES: [(char, f64); 6] =
+    [('%', 0.01), ('k', 1e3), ('K', 1e3), ('M', 1e6), ('B', 1e9), ('T', 1e12)];
+
+/// The finite values that the text can mean: two for `1,024` when the decimal mark is unknown.
+pub fn readings(text: &str, decimal: Option<Mark>) -> Vec<f64> {
+    match (read(text, Mark::Point), read(text, Mark::Comma), decimal) {
+        (Some(point), Some(comma), None) if point.total_cmp(&comma).is_ne() => vec![point, comma],
+        (_, Some(value), Some(Mark::Comma)) | (Some(value), ..) | (_, Some(value), _) => {
+            vec![value]
+        }
+        (None, None, _) => Vec::new(),
+    }
+}
+
+/// The decimal mark that these texts use, if they show it.
+pub fn decimal_mark<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Mark> {
+    let (mut point, mut comma, mut any_comma) = (false, false, false);
+    for text in texts {
+        let (as_point, as_comma) = (read(text, Mark::Point), read(text, Mark::Comma));
+        point |= as_point.is_some() && as_comma.is_none();
+        comma |= as_comma.is_some() && as_point.is_none();
+        any_comma |= as_comma.is_some() && text.contains(',');
+    }
+    match (point || !any_comma, comma) {
+        (true, false) => Some(Mark::Point),
+        (false, true) => Some(Mark::Comma),
+        _ => None,
+    }
+}
+
+fn read(text: &str, mark: Mark) -> Option<f64> {
+    let value = if let Some((above, below)) = text.split_once('/') {
+        decimal(above, mark)? / decimal(below, mark)?
+    } else if let Some((suffix, scale)) = SUFFIXES.iter().find(|(end, _)| text.ends_with(*end)) {
+        decimal(text.strip_suffix(*suffix)?, mark)? * scale
+    } else {
+        decimal(text, mark)?
+    };
+    value.is_finite().then_some(value)
+}
+
+fn decimal(text: &str, mark: Mark) -> Option<f64> {
+    let (mark, thousands) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
+    // A leading apostrophe is how a spreadsheet keeps a number as text.
+    let text = text.trim().trim_start_matches('\'');
+    let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
+    let groups: Vec<&str> =
+        whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\'', '’', '_']).collect();
+    let is_triple = |group: &&str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+    if let [first, rest @ ..] = &groups[..]
+        && !rest.is_empty()
+        && (!matches!(first.len(), 1..=3) || first.starts_with('0') || !rest.iter().all(is_triple))
+    {
+        return None;
+    }
+    let point = if fraction.is_empty() { "" } else { "." };
+    format!("{}{point}{fraction}", groups.concat()).parse().ok()
+}

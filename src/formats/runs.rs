@@ -1,0 +1,238 @@
+//! A table of training runs: one shape and its final loss to a row.
+
+use super::numeral;
+use super::table::{Row, Table, TableError};
+use crate::law::Shape;
+
+/// Token counts within this factor are one count: a last batch or a checkpoint differs by less.
+const SAME_TOKENS: f64 = 1.05;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub line: usize,
+    pub shape: Shape,
+    pub loss: f64,
+    pub tokens: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    Layers,
+    Width,
+    FfnRatio,
+    ActiveExperts,
+    Experts,
+    Rho,
+    KvDim,
+    Loss,
+    Tokens,
+}
+
+/// Where a quantity is, when not under its usual name: a column's name, or one number for all runs.
+pub type Corrections = [(Quantity, String)];
+
+#[derive(Clone, Debug)]
+pub struct Runs {
+    /// In order of shape, so that the order of the rows changes no result.
+    pub runs: Vec<Run>,
+    /// The column or the number that each quantity was taken from.
+    pub sources: Vec<(Quantity, String)>,
+    /// Lines that hold no number.
+    pub skipped: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RunsError {
+    #[error(transparent)]
+    Table(#[from] TableError),
+    #[error(
+        "the header on line {line} has no column {wanted} (it has {found}); \
+         give the column's name, or one number for all runs"
+    )]
+    Missing { quantity: Quantity, wanted: String, line: usize, found: String },
+    #[error("is {1}; it must be a column's name or {wanted}", wanted = .0.wanted())]
+    Constant(Quantity, String),
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Column(usize),
+    Constant(f64),
+}
+
+impl Quantity {
+    pub const ALL: [Self; 9] = [
+        Self::Layers,
+        Self::Width,
+        Self::FfnRatio,
+        Self::ActiveExperts,
+        Self::Experts,
+        Self::Rho,
+        Self::KvDim,
+        Self::Loss,
+        Self::Tokens,
+    ];
+
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Layers => &["layers", "depth"],
+            Self::Width => &["width"],
+            Self::FfnRatio => &["ffn_ratio"],
+            Self::ActiveExperts => &["active_experts"],
+            Self::Experts => &["experts"],
+            Self::Rho => &["rho", "ρ"],
+            Self::KvDim => &["kv_dim"],
+            Self::Loss => &["loss", "final_loss"],
+            Self::Tokens => &["tokens"],
+        }
+    }
+
+    /// The least and greatest value, whether it is whole, and the same in words.
+    fn rule(self) -> (f64, f64, bool, &'static str) {
+        match self {
+            Self::Layers => (1.0, 1024.0, true, "a whole number from 1 to 1,024"),
+            Self::Width | Self::KvDim => (8.0, 131_072.0, true, "a whole number from 8 to 131,072"),
+            Self::FfnRatio => (1e-3, 100.0, false, "FFN width over model width, from 0.001 to 100"),
+            Self::ActiveExperts | Self::Experts => {
+                (1.0, 4096.0, true, "a whole number from 1 to 4,096 (1 for a dense model)")
+            }
+            Self::Rho => (1.0 / 4096.0, 1.0, false, "a share from 1/4096 to 1"),
+            Self::Loss => (1e-3, 100.0, false, "a finite loss in nats, from 0.001 to 100"),
+            Self::Tokens => (1e4, 1e16, false, "a count of tokens, such as 10B or 1e10"),
+        }
+    }
+
+    /// The value that a person means by this text, if it is allowed.
+    pub fn parse(self, text: &str) -> Option<f64> {
+        numeral::readings(text, None).into_iter().find(|&value| self.allows(value))
+    }
+
+    fn wanted(self) -> &'static str {
+        self.rule().3
+    }
+
+    fn allows(self, value: f64) -> bool {
+        let (least, greatest, whole, _) = self.rule();
+        (least..=greatest).contains(&value) && (!whole || value.fract() == 0.0)
+    }
+}
+
+impl Runs {
+    pub fn read(text: &str, corrections: &Corrections) -> Result<Self, RunsError> {
+        let mut names: Vec<&str> = corrections.iter().map(|(_, name)| name.as_str()).collect();
+        names.retain(|name| numeral::readings(name, None).is_empty());
+        names.extend(Quantity::ALL.iter().flat_map(|quantity| quantity.names()));
+        let table = Table::read(text, &names)?;
+        let layout = Layout::find(&table, corrections)?;
+
+        let mut runs =
+            table.rows.iter().map(|row| layout.run(row)).collect::<Result<Vec<_>, _>>()?;
+        runs.sort_by_cached_key(|run| (run.shape.logs().map(f64::to_bits), run.loss.to_bits()));
+        let describe = |(quantity, source): &(Quantity, Source)| match *source {
+            Source::Column(column) => (*quantity, table.header.text(column).to_owned()),
+            Source::Constant(value) => (*quantity, value.to_string()),
+        };
+        let sources = layout.sources.iter().map(describe).collect();
+        Ok(Self { runs, sources, skipped: table.skipped })
+    }
+
+    /// Each distinct token count, least first, with its number of runs.
+    pub fn token_counts(&self) -> Vec<(f64, usize)> {
+        let mut tokens: Vec<f64> = self.runs.iter().filter_map(|run| run.tokens).collect();
+        tokens.sort_by(f64::total_cmp);
+        let (mut rest, mut counts) = (&tokens[..], Vec::new());
+        while let Some(&least) = rest.first() {
+            let (alike, above) = rest.split_at(rest.partition_point(|&n| n <= least * SAME_TOKENS));
+            counts.push((alike[alike.len() / 2], alike.len()));
+            rest = above;
+        }
+        counts
+    }
+
+    pub fn keep_at_tokens(&mut self, tokens: f64) {
+        let near = tokens / SAME_TOKENS..=tokens * SAME_TOKENS;
+        self.runs.retain(|run| run.tokens.is_none_or(|tokens| near.contains(&tokens)));
+    }
+}
+
+struct Layout<'a> {
+    table: &'a Table,
+    sources: Vec<(Quantity, Source)>,
+}
+
+impl<'a> Layout<'a> {
+    fn find(table: &'a Table, corrections: &Corrections) -> Result<Self, RunsError> {
+        let missing = |quantity, wanted: &[&str]| {
+            let mut found: Vec<&str> = table.header.cells.iter().map(String::as_str).collect();
+            found.retain(|name| !name.is_empty());
+            found.truncate(30);
+            let (wanted, line) = (wanted.join(" or "), table.header.line);
+            RunsError::Missing { quantity, wanted, line, found: found.join(", ") }
+        };
+        let mut layout = Self { table, sources: Vec::new() };
+        for quantity in Quantity::ALL {
+            let source = match corrections.iter().find(|(corrected, _)| *corrected == quantity) {
+                None => table.column(quantity.names())?.map(Source::Column),
+                Some((_, name)) if numeral::readings(name, None).is_empty() => {
+                    let column =
+                        table.column(&[name])?.ok_or_else(|| missing(quantity, &[name]))?;
+                    Some(Source::Column(column))
+                }
+                Some((_, number)) => {
+                    let refusal = || RunsError::Constant(quantity, number.clone());
+                    Some(Source::Constant(quantity.parse(number).ok_or_else(refusal)?))
+                }
+            };
+            layout.sources.extend(source.map(|source| (quantity, source)));
+        }
+        let has_rho = layout.source(Quantity::Rho).is_some();
+        for quantity in Quantity::ALL.into_iter().filter(|&q| layout.source(q).is_none()) {
+            match quantity {
+                Quantity::Rho | Quantity::Tokens => {}
+                Quantity::ActiveExperts | Quantity::Experts if has_rho => {}
+                Quantity::ActiveExperts | Quantity::Experts => {
+                    return Err(missing(quantity, &[quantity.names()[0], "rho"]));
+                }
+                _ => return Err(missing(quantity, quantity.names())),
+            }
+        }
+        Ok(layout)
+    }
+
+    fn source(&self, quantity: Quantity) -> Option<Source> {
+        self.sources.iter().find(|(known, _)| *known == quantity).map(|(_, source)| *source)
+    }
+
+    fn value(&self, row: &Row, quantity: Quantity) -> Result<Option<f64>, TableError> {
+        let read = |source| match source {
+            Source::Constant(value) => Ok(value),
+            Source::Column(column) => {
+                self.table.number(row, column, quantity.wanted(), &|value| quantity.allows(value))
+            }
+        };
+        self.source(quantity).map(read).transpose()
+    }
+
+    fn run(&self, row: &Row) -> Result<Run, TableError> {
+        let mut values = [None; Quantity::ALL.len()];
+        for (value, quantity) in values.iter_mut().zip(Quantity::ALL) {
+            *value = self.value(row, quantity)?;
+        }
+        let [layers, width, ffn_ratio, active, experts, rho, kv_dim, loss, tokens] = values;
+        // `find` has made sure of all but the experts, which are one of one unless given.
+        let [layers, width, ffn_ratio, kv_dim, loss] =
+            [layers, width, ffn_ratio, kv_dim, loss].map(Option::unwrap_or_default);
+        let active = active.or_else(|| Some((rho? * experts?).round().max(1.0))).unwrap_or(1.0);
+        let sparsity = experts.map(|experts| active / experts).or(rho).unwrap_or(1.0);
+        if sparsity > 1.0 {
+            return Err(row.error(format!("{active} active experts are more than the run has")));
+        }
+        if let Some(rho) = rho.filter(|rho| (rho / sparsity - 1.0).abs() > 0.1) {
+            return Err(
+                row.error(format!("rho is {rho}, but active over all experts is {sparsity}"))
+            );
+        }
+        let shape = Shape { layers, width, ratio: active * ffn_ratio, sparsity, kv_dim };
+        Ok(Run { line: row.line, shape, loss, tokens })
+    }
+}

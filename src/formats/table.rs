@@ -1,0 +1,180 @@
+//! Tables as people save or paste them: comma, semicolon, tab or Markdown pipes, under any title.
+
+use super::numeral::{self, Mark};
+
+pub const MAX_BYTES: usize = 10_000_000;
+const MAX_ROWS: usize = 100_000;
+/// How many lines of titles and logs may stand above the header.
+const HEADER_WITHIN: usize = 500;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TableError {
+    #[error("the table is larger than the limit of 10 MB")]
+    TooLarge,
+    #[error("the table has more than the limit of 100,000 rows")]
+    TooLong,
+    #[error(
+        "no line names the columns ({0}), with commas, semicolons, tabs or pipes between the names"
+    )]
+    NoHeader(String),
+    #[error("line {line}: {cause}")]
+    Line { line: usize, cause: String },
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub header: Row,
+    pub rows: Vec<Row>,
+    /// Lines below the header that hold words but no number, such as notes.
+    pub skipped: Vec<usize>,
+    decimal: Option<Mark>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+impl Table {
+    /// Reads the table whose header is the line with the most of these column names.
+    pub fn read(text: &str, names: &[&str]) -> Result<Self, TableError> {
+        if text.len() > MAX_BYTES {
+            return Err(TableError::TooLarge);
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let (above, separator) =
+            find_header(&text, names).ok_or_else(|| TableError::NoHeader(names.join(", ")))?;
+        let start: usize = text.split_inclusive('\n').take(above).map(str::len).sum();
+        let mut rows = records(&text[start..], separator, above)?;
+        let header = rows.remove(0);
+
+        rows.retain(|row| row.cells != header.cells && !row.is_blank());
+        let (rows, notes): (Vec<_>, Vec<_>) = rows.into_iter().partition(Row::has_number);
+        if rows.len() > MAX_ROWS {
+            return Err(TableError::TooLong);
+        }
+        let columns = header.cells.len();
+        if let Some(row) = rows.iter().find(|row| row.filled() > columns) {
+            return Err(row.error(format!(
+                "{} values under {columns} column names; put a value that holds the separator in quotes",
+                row.filled()
+            )));
+        }
+        let cells = rows.iter().flat_map(|row| &row.cells).map(String::as_str);
+        let decimal = numeral::decimal_mark(cells);
+        Ok(Self { header, skipped: notes.iter().map(|row| row.line).collect(), rows, decimal })
+    }
+
+    /// The column under the first of these names that the header has.
+    pub fn column(&self, names: &[&str]) -> Result<Option<usize>, TableError> {
+        let cells = &self.header.cells;
+        for name in names {
+            let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+                (0..cells.len()).filter(|&at| same(&cells[at])).collect()
+            };
+            let similar = matching(&|cell| plain(cell) == plain(name));
+            match (&similar[..], &matching(&|cell| cell == *name)[..]) {
+                ([], _) => {}
+                ([column], _) | (_, [column]) => return Ok(Some(*column)),
+                _ => return Err(self.header.error(format!("two columns are named {name}"))),
+            }
+        }
+        Ok(None)
+    }
+
+    /// A cell's number, which must pass `allowed`; `wanted` says what does, as in "a number above 0".
+    ///
+    /// `1,024` is read by the table's other numbers, or else as the one reading that is allowed.
+    pub fn number(
+        &self,
+        row: &Row,
+        column: usize,
+        wanted: &str,
+        allowed: &dyn Fn(f64) -> bool,
+    ) -> Result<f64, TableError> {
+        let (name, cell) = (self.header.text(column), row.text(column));
+        let mut readings = numeral::readings(cell, self.decimal);
+        readings.retain(|&value| allowed(value));
+        let shown: String = cell.chars().take(40).collect();
+        match readings[..] {
+            [value] => Ok(value),
+            [one, other] => Err(row.error(format!(
+                "{name} \"{shown}\" could be {one} or {other}; write it as one of those"
+            ))),
+            _ if cell.is_empty() => Err(row.error(format!("{name} is empty; it must be {wanted}"))),
+            _ => Err(row.error(format!("{name} is \"{shown}\"; it must be {wanted}"))),
+        }
+    }
+}
+
+impl Row {
+    /// Empty where the row is shorter than the header.
+    pub fn text(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub fn error(&self, cause: String) -> TableError {
+        TableError::Line { line: self.line, cause }
+    }
+
+    fn filled(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// Empty, or the rule under a Markdown header.
+    fn is_blank(&self) -> bool {
+        self.cells.iter().all(|cell| cell.chars().all(|c| "-:=+`\u{1a}".contains(c)))
+    }
+
+    fn has_number(&self) -> bool {
+        let mut means = self.cells.iter().filter_map(|cell| cell.split('±').next());
+        means.any(|mean| !numeral::readings(mean, None).is_empty())
+    }
+}
+
+/// A name without its case, spacing, punctuation and any unit in brackets.
+fn plain(name: &str) -> String {
+    let name = name.split(['(', '[']).next().unwrap_or(name);
+    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// The number of lines above the header, and its separator.
+fn find_header(text: &str, names: &[&str]) -> Option<(usize, u8)> {
+    let names: Vec<String> = names.iter().map(|name| plain(name)).collect();
+    let (mut most, mut found) = (0, None);
+    for (above, line) in text.lines().enumerate().take(HEADER_WITHIN) {
+        for separator in *b",;\t|" {
+            let cells = line.split(char::from(separator));
+            let known = cells.filter(|cell| names.contains(&plain(cell))).count();
+            if known > most && line.contains(char::from(separator)) {
+                (most, found) = (known, Some((above, separator)));
+            }
+        }
+    }
+    found
+}
+
+fn records(text: &str, separator: u8, above: usize) -> Result<Vec<Row>, TableError> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let (mut rows, mut last) = (Vec::new(), "");
+    for record in reader.records().flatten() {
+        let Some(position) = record.position() else { continue };
+        last = text.get(position.byte() as usize..).unwrap_or_default();
+        // A record's position is that of the empty lines before it.
+        let empty = last.bytes().take_while(|&byte| byte == b'\n').count();
+        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect();
+        rows.push(Row { line: above + position.line() as usize + empty, cells });
+    }
+    // An open quote makes one last cell of all the rows after it.
+    match rows.last() {
+        Some(row) if last.trim().contains('\n') && last.matches('"').count() % 2 == 1 => {
+            Err(row.error("a quote opens here and never closes".to_owned()))
+        }
+        _ => Ok(rows),
+    }
+}

@@ -1,9 +1,18 @@
 //! The loss law of Sun et al. (arXiv 2602.10377), and the range that it was fitted on.
 
+mod coefficient;
+mod spread;
+
+pub use coefficient::{COEFFICIENTS, Coefficient, Coordinates, Logs, Vector};
+pub use spread::Spread;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::model::Model;
+
+/// A link rounds the ends of a range, which must not put the runs themselves outside it.
+const RANGE_SLACK: f64 = 1.001;
 
 /// `L = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -26,6 +35,21 @@ pub struct Law {
     pub layers: [f64; 2],
     pub width: [f64; 2],
     pub sparsity: [f64; 2],
+    /// The paper does not publish this range or the next.
+    pub ratio: Option<[f64; 2]>,
+    pub kv_dim: Option<[f64; 2]>,
+    #[serde(skip)]
+    pub refit: Option<Box<Refit>>,
+}
+
+/// What is known of a user's own law besides its coefficients and range.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refit {
+    /// If not, `tokens` is the paper's.
+    pub tokens_known: bool,
+    /// The number of runs, and the cross-validated RMSE.
+    pub runs_and_error: Option<(f64, f64)>,
+    pub spread: Option<Spread>,
 }
 
 /// All that the law knows of a model.
@@ -84,15 +108,35 @@ impl Law {
 
     /// The ways in which a model with this many parameters lies outside the fitted range.
     pub fn extrapolations(&self, shape: &Shape, params: f64) -> impl Iterator<Item = &'static str> {
-        let outside = |value: f64, [low, high]: [f64; 2]| value < low || value > high;
+        let outside = |value: f64, [low, high]: [f64; 2]| {
+            value * RANGE_SLACK < low || value > high * RANGE_SLACK
+        };
         [
             (outside(shape.layers, self.layers), "depth"),
             (outside(shape.width, self.width), "width"),
             (outside(shape.sparsity, self.sparsity), "share of active experts"),
+            (self.ratio.is_some_and(|range| outside(shape.ratio, range)), "FFN ratio"),
+            (self.kv_dim.is_some_and(|range| outside(shape.kv_dim, range)), "KV size"),
             (params > self.tokens, "more parameters than training tokens"),
         ]
         .into_iter()
         .filter_map(|(outside, what)| outside.then_some(what))
+    }
+
+    pub fn with_range(self, [layers, width, sparsity, ratio, kv_dim]: [[f64; 2]; 5]) -> Self {
+        Self { layers, width, sparsity, ratio: Some(ratio), kv_dim: Some(kv_dim), ..self }
+    }
+
+    /// The words that follow "trained from scratch on".
+    pub fn training(&self) -> String {
+        let assumed = self.refit.as_ref().is_some_and(|refit| !refit.tokens_known);
+        let article = if assumed { "an assumed " } else { "" };
+        let billions: f64 = format!("{:.2e}", self.tokens / 1e9).parse().unwrap_or_default();
+        format!("{article}{billions}B tokens")
+    }
+
+    pub fn spread(&self) -> Option<&Spread> {
+        self.refit.as_ref()?.spread.as_ref()
     }
 
     /// Six FLOPs for each active parameter and token. It leaves out attention's scores.

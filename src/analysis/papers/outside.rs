@@ -1,0 +1,53 @@
+//! A law held against training runs that it was not fitted on.
+
+use serde::Deserialize;
+
+use crate::law::{Law, Shape};
+use crate::profiles::{Profiles, embedded};
+
+pub static TRAINING: Profiles<Suite> = embedded!("training");
+
+/// Dense runs of one recipe that differ in depth and width.
+#[derive(Debug, Deserialize)]
+pub struct Suite {
+    pub source: String,
+    ffn_ratio: f64,
+    kv_share: f64,
+    /// Layers, width and final loss.
+    runs: Vec<[f64; 3]>,
+}
+
+pub struct Trial {
+    pub shape: Shape,
+    pub predicted: f64,
+    pub observed: f64,
+    pub in_range: bool,
+}
+
+impl Suite {
+    pub fn trials(&self, law: &Law) -> Vec<Trial> {
+        let trial = |&[layers, width, observed]: &[f64; 3]| {
+            let kv_dim = width * self.kv_share;
+            let shape = Shape { layers, width, ratio: self.ffn_ratio, sparsity: 1.0, kv_dim };
+            let in_range = law.extrapolations(&shape, 0.0).next().is_none();
+            Trial { shape, predicted: law.loss(&shape), observed, in_range }
+        };
+        self.runs.iter().map(trial).collect()
+    }
+}
+
+/// Spearman's correlation, for values without ties.
+pub fn rank_correlation(trials: &[Trial]) -> f64 {
+    let rank =
+        |of: fn(&Trial) -> f64, trial| trials.iter().filter(|it| of(it) < of(trial)).count() as f64;
+    let ranks = trials.iter().map(|it| (rank(|it| it.predicted, it), rank(|it| it.observed, it)));
+    slope(&ranks.collect::<Vec<_>>())
+}
+
+/// The least-squares slope of y on x.
+pub fn slope(points: &[(f64, f64)]) -> f64 {
+    let mean_x = points.iter().map(|(x, _)| x).sum::<f64>() / points.len() as f64;
+    let moment =
+        |of: fn(&(f64, f64)) -> f64| points.iter().map(|it| (it.0 - mean_x) * of(it)).sum::<f64>();
+    moment(|it| it.1) / moment(|it| it.0)
+}

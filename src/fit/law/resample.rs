@@ -1,0 +1,84 @@
+//! Fitting again on other samples of the same runs: cross-validation and the bootstrap.
+
+use super::LawFit;
+use super::regression::Observation;
+use crate::fit::linear::{Gram, add_scaled};
+use crate::law::Spread;
+
+const LEAVE_ONE_OUT_UP_TO: usize = 40;
+const FOLDS: usize = 10;
+/// A resample moves the misfit by about the number of coefficients, so this resolves it well.
+const RESOLUTION: f64 = 0.05;
+const SEED: u64 = 1;
+
+#[derive(Clone, Debug)]
+pub struct Validation {
+    pub folds: usize,
+    pub leave_one_out: bool,
+    /// Each run's loss as predicted by a fit that saw no run of its shape.
+    pub predicted: Vec<f64>,
+    pub rmse: f64,
+}
+
+impl LawFit {
+    /// Leaves out one shape at a time, or a tenth of them when there are many.
+    pub fn cross_validate(&self) -> Validation {
+        let shapes = self.shape_of.iter().max().map_or(0, |last| last + 1);
+        let folds = if shapes <= LEAVE_ONE_OUT_UP_TO { shapes } else { FOLDS };
+        // Shuffled, or a regular grid would put all of one depth in one fold.
+        let mut fold_of: Vec<usize> = (0..shapes).map(|shape| shape % folds).collect();
+        let mut random = fastrand::Rng::with_seed(SEED);
+        for last in 1..shapes {
+            fold_of.swap(last, random.u32(..=last as u32) as usize);
+        }
+        let runs = || self.sample.iter().zip(self.shape_of.iter().map(|&shape| fold_of[shape]));
+        let without = |fold| {
+            let kept: Vec<_> = runs().filter(|(_, of)| *of != fold).map(|(run, _)| *run).collect();
+            self.regression.descend(&kept, &self.at, RESOLUTION / 100.0).at
+        };
+        let fits: Vec<_> = (0..folds).map(without).collect();
+        let predicted: Vec<f64> = runs().map(|(run, of)| fits[of].evaluate(&run.logs).0).collect();
+        let squares =
+            self.sample.iter().zip(&predicted).map(|(run, loss)| (loss - run.loss).powi(2));
+        let rmse = (squares.sum::<f64>() / predicted.len() as f64).sqrt();
+        Validation { folds, leave_one_out: folds == shapes, predicted, rmse }
+    }
+
+    /// Refits on `resamples` draws of the runs with replacement, reporting the share done.
+    ///
+    /// Each refit is recorded as the linear change of coordinates that best gives its predictions.
+    /// The raw coordinates lie along curved valleys, which a covariance would misdescribe.
+    pub fn bootstrap(&self, resamples: u32, progress: &mut dyn FnMut(f64)) -> Option<Spread> {
+        let Self { regression, sample, at, .. } = self;
+        let information = regression.information(sample, at)?;
+        let fitted: Vec<_> = sample.iter().map(|run| at.evaluate(&run.logs)).collect();
+        let mut random = fastrand::Rng::with_seed(SEED);
+        let mut covariance = Gram::new(regression.free.len());
+        for done in 1..=resamples {
+            let refit = regression.descend(&draw(sample, &mut random), at, RESOLUTION).at;
+            let mut shift = [0.0; crate::law::COEFFICIENTS];
+            for (run, (loss, slopes)) in sample.iter().zip(&fitted) {
+                add_scaled(&mut shift, refit.evaluate(&run.logs).0 - loss, slopes);
+            }
+            covariance
+                .add(1.0 / f64::from(resamples), &information.solve(&regression.pick(&shift)));
+            progress(f64::from(done) / f64::from(resamples));
+        }
+        let (factor, mut spread) = (covariance.factor()?, Spread::default());
+        for (i, &row) in regression.free.iter().enumerate() {
+            for (j, &column) in regression.free[..=i].iter().enumerate() {
+                spread.0[row as usize][column as usize] = factor.lower(i, j);
+            }
+        }
+        Some(spread)
+    }
+}
+
+fn draw(sample: &[Observation], random: &mut fastrand::Rng) -> Vec<Observation> {
+    let mut counts = vec![0.0_f64; sample.len()];
+    for _ in sample {
+        counts[random.u32(..sample.len() as u32) as usize] += 1.0;
+    }
+    let drawn = sample.iter().zip(counts).filter(|(_, count)| *count > 0.0);
+    drawn.map(|(run, count)| Observation { weight: count.sqrt(), ..*run }).collect()
+}
