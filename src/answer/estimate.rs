@@ -115,6 +115,17 @@ pub struct Operator {
     pub total_ms: f64,
 }
 
+impl Estimate {
+    /// The central estimate of the time that the budget limits.
+    pub fn central_ms(&self) -> f64 {
+        match self.budget.objective {
+            Objective::Total => self.total_ms,
+            Objective::Prefill => self.prefill.ms,
+            Objective::Decode => self.decode.step_ms,
+        }
+    }
+}
+
 impl Operator {
     /// FLOPs for each byte moved, and TFLOP/s reached: its place on a roofline, if it has one.
     pub fn roofline_point(&self) -> Option<(f64, f64)> {

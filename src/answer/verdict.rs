@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::search::search_warnings;
 use super::{Estimate, Session, estimate_model};
-use crate::cost::Objective;
+use crate::cost::Budget;
 use crate::law::perplexity_gain;
 use crate::scenario::{Problem, Scenario};
 use crate::search::{Edge, Found, Frontier, Search, Ties};
@@ -28,8 +28,8 @@ pub struct Verdict {
     /// The ends of the space that the best design sits on.
     pub edges: Vec<Edge>,
     pub comparison: Comparison,
-    /// Present when nothing meets the budget, or only the shallowest shapes do.
-    pub shortfall: Option<Shortfall>,
+    /// Larger budgets to try when nothing meets this one, or only the shallowest shapes do.
+    pub offers: Vec<Offer>,
 }
 
 /// The chosen model against the frontier, at equal latency.
@@ -52,16 +52,20 @@ pub struct Rival {
     pub gain: f64,
 }
 
-/// The least budgets that give an answer, rounded up to three figures.
-pub struct Shortfall {
-    /// Present when no design fits in memory: what the smallest on the frontier needs.
-    pub least_gb: Option<f64>,
-    /// For any design at all.
-    pub least_ms: f64,
-    /// For a design deeper than the space's shallowest.
-    pub useful_ms: Option<f64>,
-    /// For a design whose loss is no worse than the comparison model's.
-    pub matching_ms: Option<f64>,
+/// Budgets that some design meets, rounded up to three figures. One that is absent can stay.
+pub struct Offer {
+    pub aim: Aim,
+    pub ms: Option<f64>,
+    pub gb: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    AnyDesign,
+    /// A design deeper than the space's shallowest.
+    Deeper,
+    /// A loss no worse than the comparison model's.
+    Matching,
 }
 
 pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Problem> {
@@ -74,37 +78,20 @@ pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Pr
         other.is_some_and(|other| best.is_none_or(|best| other.loss < best.loss - 1e-9))
     };
     let comparison = compare(scenario, &search, &frontier)?;
-    let shallowest = |found: &Found| {
-        search.space.layers.len() > 1 && found.design.layers == search.space.layers[0]
-    };
-    let time_binds = beats_best(frontier.all.last());
-    let wanting = best.is_none_or(|best| time_binds && shallowest(&best));
-    let reachable = if frontier.all.is_empty() { &unlimited_frontier.all } else { &frontier.all };
-    let first_ms = |wanted: &dyn Fn(&Found) -> bool| {
-        let times =
-            reachable.iter().filter(|it| wanted(it)).map(|it| search.judged(budget, it).ms());
-        times.reduce(f64::min).map(rounded_up)
-    };
-    let shortfall = first_ms(&|_| true).filter(|_| wanting).map(|least_ms| Shortfall {
-        least_gb: (reachable.iter().map(|found| found.cost.memory().gb()).reduce(f64::min))
-            .filter(|_| frontier.all.is_empty())
-            .map(rounded_up),
-        least_ms,
-        useful_ms: first_ms(&|found| !shallowest(found)),
-        matching_ms: comparison.model.loss.and_then(|loss| first_ms(&|found| found.loss <= loss)),
-    });
+    let frontiers = [&frontier.all[..], &unlimited_frontier.all];
+    let offers = offers(&search, budget, frontiers, best, comparison.model.loss);
     Ok(Verdict {
         warnings: search_warnings(scenario, &search, frontier.designs, best),
         best,
         best_dense: search.best_dense_on(&frontier, budget),
         shown: scenario.picks.selected.map(|design| search.evaluate(design)).or(best),
         pinned: scenario.picks.pinned.iter().map(|&design| search.evaluate(design)).collect(),
-        time_binds,
+        time_binds: beats_best(frontier.all.last()),
         memory_binds: beats_best(unlimited.best_on(&unlimited_frontier, budget).as_ref()),
         memory_capped: search.memory < budget.memory,
         edges: best.map_or_else(Vec::new, |best| search.space.edges(&best.design)),
         comparison,
-        shortfall,
+        offers,
         frontier,
         search,
     })
@@ -117,17 +104,55 @@ impl Verdict {
     }
 }
 
+/// More time is offered where that is enough, and else the least memory with the time that it needs.
+fn offers(
+    search: &Search,
+    budget: &Budget,
+    [within_memory, unlimited]: [&[Found]; 2],
+    best: Option<Found>,
+    model_loss: Option<f64>,
+) -> Vec<Offer> {
+    let depths = &search.space.layers;
+    let is_deeper = |found: &Found| found.design.layers > depths[0];
+    if best.is_some_and(|best| depths.len() == 1 || is_deeper(&best)) {
+        return Vec::new();
+    }
+    let mut offers = Vec::new();
+    // Each offer must lead to a lower loss than the one before it.
+    let mut to_beat = best.map_or(f64::INFINITY, |best| best.loss);
+    for aim in [Aim::AnyDesign, Aim::Deeper, Aim::Matching] {
+        let wanted = |found: &&Found| {
+            found.loss < to_beat
+                && match aim {
+                    Aim::AnyDesign => best.is_none(),
+                    Aim::Deeper => is_deeper(found),
+                    Aim::Matching => {
+                        model_loss.is_some_and(|loss| (found.loss..to_beat).contains(&loss))
+                    }
+                }
+        };
+        let ms = |found: &Found| search.judged(budget, found).ms();
+        let gb = |found: &Found| found.cost.memory().gb();
+        let fastest = within_memory.iter().filter(wanted).min_by(|a, b| ms(a).total_cmp(&ms(b)));
+        let smallest = || unlimited.iter().filter(wanted).min_by(|a, b| gb(a).total_cmp(&gb(b)));
+        let Some(found) = fastest.or_else(smallest) else { continue };
+        to_beat = found.loss;
+        offers.push(Offer {
+            aim,
+            ms: (!budget.allows(search.judged(budget, found))).then(|| rounded_up(ms(found))),
+            gb: (found.cost.memory() > search.memory).then(|| rounded_up(gb(found))),
+        });
+    }
+    offers
+}
+
 fn compare(
     scenario: &Scenario,
     search: &Search,
     frontier: &Frontier,
 ) -> Result<Comparison, Problem> {
     let model = estimate_model(scenario, &scenario.model)?;
-    let ms = match search.objective {
-        Objective::Total => model.total_ms,
-        Objective::Prefill => model.prefill.ms,
-        Objective::Decode => model.decode.step_ms,
-    };
+    let ms = model.central_ms();
     let rival = |list: &[Found]| {
         let found = *list.iter().rfind(|found| found.cost.time.of(search.objective).ms() <= ms)?;
         Some(Rival { found, gain: perplexity_gain(found.loss, model.loss?) })

@@ -48,7 +48,7 @@ pub fn flops(flops: f64) -> String {
     if round(flops) >= 1e15 {
         return format!("{flops:.2e} FLOP");
     }
-    scaled(flops, &[(1e12, " TFLOP"), (1e9, " GFLOP"), (1e6, " MFLOP"), (1.0, " FLOP")])
+    scaled(flops, &[(1e12, " T"), (1e9, " G"), (1e6, " M"), (1e3, " k"), (1.0, " ")]) + "FLOP"
 }
 
 /// Drops the zeros after the point from a figure that is exact: `4.00 GB` becomes `4 GB`.

@@ -1,12 +1,63 @@
 //! The Design view: what to train for this device and budget.
 
+mod caveats;
+mod comparison;
+mod frontier;
+mod picks;
+mod shortfall;
+mod summary;
+mod tables;
+
+pub use picks::{select, shape};
+
+use super::model::roofline;
 use super::{Command, Panel};
-use crate::answer::{self, File, SearchResult, Session};
-use crate::report::Report;
+use crate::answer::{self, File, SearchResult, Session, estimate_model, verdict};
+use crate::report::{Layout, Part, Report};
 use crate::scenario::{Problem, Scenario};
 
-pub const ANSWER: &[Panel] = &[];
-pub const PANELS: &[Panel] = &[];
+/// In a larger space, finding the near-ties would hold up a drag.
+const QUICK_TIES: f64 = 2e5;
+
+pub const ANSWER: &[Panel] =
+    &[Panel::new("answer", "Best design", Layout::Bare, |scenario, session| {
+        summary::report(&verdict(scenario, session)?, scenario)
+    })];
+
+pub const PANELS: &[Panel] = &[
+    Panel::new("frontier", frontier::TITLE, Layout::Wide, |scenario, session| {
+        let verdict = verdict(scenario, session)?;
+        let plot = frontier::plot(&verdict, &session.cloud(&verdict.search), scenario);
+        Ok(plot.map(Part::Chart).into_iter().collect())
+    }),
+    Panel::new("roofline", roofline::TITLE, Layout::Narrow, |scenario, session| {
+        let verdict = verdict(scenario, session)?;
+        let Some(found) = verdict.shown.or(verdict.frontier.all.first().copied()) else {
+            return Ok(Vec::new());
+        };
+        Ok(vec![Part::Chart(roofline::plot(&estimate_model(scenario, &found.design.model())?))])
+    }),
+    Panel::new("pins", tables::PINS_TITLE, Layout::Full, |scenario, session| {
+        if scenario.picks.pinned.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(vec![Part::Table(tables::pins(&verdict(scenario, session)?, scenario))])
+    }),
+    Panel::new("designs", tables::FRONTIER_TITLE, Layout::Full, |scenario, session| {
+        let table = tables::frontier(&verdict(scenario, session)?, scenario);
+        Ok(if table.rows.is_empty() {
+            Vec::new()
+        } else {
+            vec![Part::Table(table), caveats::scope()]
+        })
+    }),
+    Panel::new(TIES, tables::TIES_TITLE, Layout::Fold, |scenario, session| {
+        Ok(tables::ties(&verdict(scenario, session)?, scenario))
+    })
+    .slow_if(|scenario| scenario.space.size() > QUICK_TIES),
+];
+
+const TIES: &str = "ties";
 
 pub struct Search;
 
@@ -24,7 +75,22 @@ impl Command for Search {
         answer::search(scenario, session)
     }
 
-    fn report(_: &SearchResult, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        Ok(Vec::new())
+    fn report(
+        _: &SearchResult,
+        scenario: &Scenario,
+        session: &mut Session,
+    ) -> Result<Report, Problem> {
+        let verdict = verdict(scenario, session)?;
+        let mut report = summary::report(&verdict, scenario)?;
+        report.extend(verdict.shown.map(|found| Part::Code(format!("design={}", found.design))));
+        if verdict.best.is_some() {
+            report.extend(tables::ties(&verdict, scenario));
+        }
+        report.push(Part::Table(tables::excerpt(&verdict, scenario)));
+        if !verdict.pinned.is_empty() {
+            report.push(Part::Table(tables::pins(&verdict, scenario)));
+        }
+        report.push(caveats::scope());
+        Ok(report)
     }
 }

@@ -1,12 +1,34 @@
 //! The Model view: whether a model fits and keeps its rate, and where its time goes.
 
+mod figures;
+mod listing;
+mod operators;
+pub mod roofline;
+mod summary;
+
+pub use figures::figures;
+pub use summary::{evidence, limit, objective_name, warnings};
+
 use super::{Command, Panel};
 use crate::answer::{self, File, Listing, Session};
-use crate::report::Report;
+use crate::report::{Layout, Part, Report};
 use crate::scenario::{Problem, Scenario};
 
-pub const ANSWER: &[Panel] = &[];
-pub const PANELS: &[Panel] = &[];
+pub const ANSWER: &[Panel] = &[Panel::new("estimate", "Estimate", Layout::Bare, |scenario, _| {
+    Ok(summary::report(&answer::estimate(scenario)?, scenario))
+})];
+
+pub const PANELS: &[Panel] = &[
+    Panel::new("time", operators::TIME_TITLE, Layout::Half, |scenario, _| {
+        Ok(vec![Part::Chart(operators::time(&answer::estimate(scenario)?))])
+    }),
+    Panel::new("model-roofline", roofline::TITLE, Layout::Half, |scenario, _| {
+        Ok(vec![Part::Chart(roofline::plot(&answer::estimate(scenario)?))])
+    }),
+    Panel::new("operators", operators::TABLE_TITLE, Layout::Fold, |scenario, _| {
+        Ok(vec![Part::Table(operators::table(&answer::estimate(scenario)?))])
+    }),
+];
 
 pub struct Estimate;
 
@@ -19,8 +41,14 @@ impl Command for Estimate {
         answer::estimate(scenario)
     }
 
-    fn report(_: &Self::Output, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        Ok(Vec::new())
+    fn report(
+        estimate: &Self::Output,
+        scenario: &Scenario,
+        _: &mut Session,
+    ) -> Result<Report, Problem> {
+        let mut report = summary::report(estimate, scenario);
+        report.push(Part::Table(operators::table(estimate)));
+        Ok(report)
     }
 }
 
@@ -35,7 +63,7 @@ impl Command for List {
         Ok(answer::list())
     }
 
-    fn report(_: &Listing, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        Ok(Vec::new())
+    fn report(listing: &Listing, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+        Ok(listing::report(listing))
     }
 }

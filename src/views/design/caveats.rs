@@ -1,0 +1,58 @@
+//! What may make the best design of this space a poor one to train.
+
+use super::picks;
+use crate::answer::{Estimate, Verdict};
+use crate::report::{Part, Span, Text, grouped, percent};
+use crate::scenario::Scenario;
+use crate::search::{Axis, Edge};
+use crate::text;
+
+/// An output head that takes more of a decode step than this is worth shrinking.
+const HEAVY_HEAD: f64 = 1.0 / 3.0;
+
+pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenario) -> Option<Part> {
+    let to_space = |words: &str| Span::Action(words.to_owned(), picks::open("space", scenario));
+    let mut spans = Vec::new();
+    if is_best && !verdict.edges.is_empty() {
+        let edges: Vec<_> = verdict.edges.iter().copied().map(edge).collect();
+        let more = format!(" ({}), so a better one may lie beyond. ", edges.join(", "));
+        spans.extend(["It sits on an ".into(), to_space("edge of the search space"), more.into()]);
+    }
+    if shown.decode.head_share > HEAVY_HEAD && scenario.workload.output > 1 {
+        let help = "The last matrix, which scores every token of the vocabulary at every step.";
+        spans.extend([
+            "The ".into(),
+            Span::Term("output head".to_owned(), help.to_owned()),
+            format!(" takes {} of a decode step; a smaller ", percent(shown.decode.head_share))
+                .into(),
+            to_space("vocabulary"),
+            " would cut that. ".into(),
+        ]);
+    }
+    if !verdict.comparison.same_vocab && verdict.comparison.rival.is_some() {
+        let (model, sizes) = (&scenario.model, [scenario.space.vocab, scenario.model.ends.vocab]);
+        let [ours, theirs] = sizes.map(|size| grouped(size.into()));
+        spans.push(Span::from(format!(
+            "The designs have a vocabulary of {ours} and {} one of {theirs}. The law has no term for that, so the comparison favours the smaller.",
+            model.name
+        )));
+    }
+    (!spans.is_empty()).then_some(Part::Paragraph(Text(spans)))
+}
+
+pub fn scope() -> Part {
+    Part::Paragraph(text![
+        "The search covers only the layer kinds that the loss law was fitted on: multi-head or \
+         grouped attention, with a gated FFN or routed experts. The Model view times every other kind."
+    ])
+}
+
+fn edge(Edge { axis, upper }: Edge) -> &'static str {
+    let (low, high) = match axis {
+        Axis::Layers => ("fewest layers", "most layers"),
+        Axis::Width => ("narrowest", "widest"),
+        Axis::FfnRatio => ("smallest FFN", "largest FFN"),
+        Axis::Sparsity => ("sparsest routing", "densest routing"),
+    };
+    if upper { high } else { low }
+}

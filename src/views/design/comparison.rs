@@ -1,0 +1,103 @@
+//! The frontier against the chosen model, at equal latency, and against its own dense designs.
+
+use super::picks::{self, link};
+use super::summary::memory;
+use crate::answer::Verdict;
+use crate::report::{Span, Text, bytes, count, millis, percent, trimmed};
+use crate::scenario::{Scenario, space};
+use crate::text;
+
+pub fn at_equal_latency(verdict: &Verdict, scenario: &Scenario) -> Text {
+    let comparison = &verdict.comparison;
+    let (name, ms) = (&comparison.model.name, millis(comparison.ms));
+    let mut text = match (&comparison.rival, comparison.model.loss) {
+        (_, None) => {
+            text![format!("The loss law does not describe {name}, so losses are not compared. ")]
+        }
+        (None, _) => text![format!(
+            "No design is as fast as the {name} shape ({ms}), so losses are not compared. "
+        )],
+        (Some(rival), _) => {
+            let is_best = verdict.best.is_some_and(|best| best.design == rival.found.design);
+            let whose = if is_best {
+                "this one".into()
+            } else {
+                link("another design", &rival.found.design)
+            };
+            text![
+                format!("At the {name} shape's latency ({ms}), "),
+                whose,
+                " has ",
+                change(rival.gain),
+                " predicted ",
+                Span::Term("perplexity".to_owned(), PERPLEXITY.to_owned()),
+                format!(", {}. ", trained_alike(scenario)),
+            ]
+        }
+    };
+    text.0.push(standing(verdict, scenario).into());
+    text
+}
+
+const PERPLEXITY: &str =
+    "How unsure a model is of the next token: e to the power of its loss. Lower is better.";
+
+/// Whether the chosen model itself meets the budget.
+pub fn standing(verdict: &Verdict, scenario: &Scenario) -> String {
+    let model = &verdict.comparison.model;
+    let in_time = model.budget.met || model.budget.ms <= scenario.budget.max_ms;
+    let too_large = format!("needs {}, over {}", bytes(model.memory.total_bytes), memory(verdict));
+    let too_slow = if verdict.comparison.ms <= scenario.budget.max_ms {
+        format!("misses the budget at the slow end of its range ({})", millis(model.budget.ms))
+    } else {
+        format!("misses the budget, at {}", millis(verdict.comparison.ms))
+    };
+    let standing = match (in_time, verdict.comparison.within_memory) {
+        (true, true) => "meets the budget".to_owned(),
+        (true, false) => too_large,
+        (false, true) => too_slow,
+        (false, false) => format!("{too_slow}, and {too_large}"),
+    };
+    format!("{} itself {standing}.", model.name)
+}
+
+/// How much of the answer is owed to experts.
+pub fn dense(verdict: &Verdict, scenario: &Scenario) -> Text {
+    if scenario.value(&space::DENSE_ONLY) == "1" {
+        let allow = Span::Action("Allow experts".to_owned(), picks::set(&space::DENSE_ONLY, ""));
+        return text!["Only dense designs are searched. ", allow, ". "];
+    }
+    let Some(best) = verdict.best.filter(|best| !best.design.routing.is_dense()) else {
+        return text![
+            "The best design is dense, so it owes nothing to the law's credit for experts. "
+        ];
+    };
+    let Some(dense) = verdict.best_dense else {
+        return text!["No dense design meets the budget. "];
+    };
+    let mut text = match (&verdict.comparison.rival, &verdict.comparison.dense_rival) {
+        (Some(all), Some(dense)) if all.gain > 0.0 && dense.gain < all.gain / 2.0 => {
+            let verb = if dense.gain < 0.0 { "lose" } else { "gain" };
+            let gain = percent(dense.gain.abs());
+            text![format!(
+                "The gain rests on the law's credit for experts: dense designs {verb} {gain} there. "
+            )]
+        }
+        _ => Text::default(),
+    };
+    text.0.extend([
+        "The ".into(),
+        link("best dense design", &dense.design),
+        format!(" in budget has a loss of {:.3} against {:.3}. ", dense.loss, best.loss).into(),
+    ]);
+    text
+}
+
+/// A gain in perplexity as `24% lower`.
+pub fn change(gain: f64) -> Span {
+    Span::Strong(format!("{} {}", percent(gain.abs()), if gain < 0.0 { "higher" } else { "lower" }))
+}
+
+pub fn trained_alike(scenario: &Scenario) -> String {
+    format!("both trained from scratch on {} tokens", trimmed(&count(scenario.law.tokens)))
+}

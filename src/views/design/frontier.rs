@@ -1,0 +1,165 @@
+//! The frontier over a cloud of the other designs, with the budget line.
+
+use super::picks::{select, shape};
+use super::summary::budgets;
+use super::tables::is_extrapolated;
+use crate::answer::Verdict;
+use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, millis, trimmed};
+use crate::scenario::{Scenario, workload};
+use crate::search::Found;
+use crate::views::model::objective_name;
+
+pub const TITLE: &str = "Frontier";
+
+/// The loss axis stops this far above the frontier's lowest: the shallowest designs would flatten the rest.
+const LOSS_SPAN: f64 = 0.9;
+const ANSWER: Ink = Ink::Series(0);
+
+/// `None` if no design fits in memory.
+pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<Plot> {
+    let (all, dense) = (&verdict.frontier.all, &verdict.frontier.dense);
+    let points = |list: &[Found]| list.iter().map(|found| point(found, verdict)).collect();
+    let (x, y) = axes(verdict, scenario)?;
+    let mut plot = Plot::new(TITLE, alt(verdict, scenario), x, y).with(Layer::Cloud(points(cloud)));
+    if all != dense {
+        plot.layers.push(Layer::dashed("Dense only", Ink::Muted, points(dense)));
+    }
+    let marks = |extrapolated: bool, radius: f64| {
+        let designs = all.iter().filter(|found| is_extrapolated(found, scenario) == extrapolated);
+        designs.map(|found| mark(found, verdict).sized(radius)).collect()
+    };
+    let max_ms = scenario.budget.max_ms;
+    let label = format!("{} budget", trimmed(&millis(max_ms)));
+    plot.layers.extend([
+        Layer::Budget { x: max_ms, label, key: Some(workload::MAX_MS.name.to_owned()) },
+        Layer::line("", ANSWER, points(all)),
+        Layer::marks(ANSWER, Symbol::Dot, marks(false, 2.4)),
+        Layer::series(
+            "Outside the loss law's fitted range",
+            ANSWER,
+            Symbol::Ring,
+            marks(true, 3.2),
+        ),
+    ]);
+    plot.layers.extend(singled_out(verdict, scenario));
+    Some(plot)
+}
+
+/// The comparison model, the pins, the best designs and the selection.
+fn singled_out(verdict: &Verdict, scenario: &Scenario) -> Vec<Layer> {
+    let one = |ink, symbol, mark: Mark| Layer::marks(ink, symbol, vec![mark]);
+    let named =
+        |found: &Found, label: &str, radius| mark(found, verdict).labelled(label).sized(radius);
+    let is_best = |found: &Found| verdict.best.is_some_and(|best| best.design == found.design);
+    let mut layers = Vec::new();
+    if let Some(best) = verdict.best {
+        let ((ms, loss), slow) =
+            (point(&best, verdict), verdict.search.judged(&scenario.budget, &best).ms());
+        if slow > ms {
+            let tip = format!(
+                "The slow end of the best design's 80% range, {}, must meet the budget",
+                millis(slow)
+            );
+            layers.push(Layer::dashed("", ANSWER, vec![(ms, loss), (slow, loss)]));
+            layers.push(one(
+                ANSWER,
+                Symbol::Square,
+                Mark::new(slow, loss, tip).sized(2.5).labelled("slow end"),
+            ));
+        }
+    }
+    let dense = verdict.best_dense.filter(|found| !is_best(found));
+    layers
+        .extend(dense.map(|found| one(Ink::Muted, Symbol::Ring, named(&found, "Best dense", 4.4))));
+    for (number, found) in (1..).zip(&verdict.pinned) {
+        layers.push(one(
+            Ink::Series(3),
+            Symbol::Triangle,
+            named(found, &format!("Pin {number}"), 4.5),
+        ));
+    }
+    let model = &verdict.comparison.model;
+    if let Some(loss) = model.loss {
+        let (ms, label) = (verdict.comparison.ms, format!("{} shape", model.name));
+        let tip =
+            format!("{label}, trained from scratch\n{}", costs(ms, model.memory.total_bytes, loss));
+        layers.push(one(
+            Ink::Series(1),
+            Symbol::Diamond,
+            Mark::new(ms, loss, tip).labelled(label).sized(5.5),
+        ));
+    }
+    layers.extend(
+        verdict
+            .best
+            .map(|found| one(ANSWER, Symbol::Ring, named(&found, "Best within budget", 7.5))),
+    );
+    let selected = verdict.shown.filter(|found| !is_best(found));
+    layers
+        .extend(selected.map(|found| one(Ink::Text, Symbol::Ring, named(&found, "Selected", 7.6))));
+    layers
+}
+
+fn point(found: &Found, verdict: &Verdict) -> (f64, f64) {
+    (found.cost.time.of(verdict.search.objective).ms(), found.loss)
+}
+
+fn mark(found: &Found, verdict: &Verdict) -> Mark {
+    let (ms, loss) = point(found, verdict);
+    let tip = format!("{}\n{}", shape(&found.design), costs(ms, found.cost.memory().0, loss));
+    Mark::new(ms, loss, tip).on_click(select(&found.design))
+}
+
+fn costs(ms: f64, memory: f64, loss: f64) -> String {
+    format!("{} · {} · loss {loss:.3}", millis(ms), bytes(memory))
+}
+
+/// Room for the frontier's useful part, the budget and everything that is singled out.
+fn axes(verdict: &Verdict, scenario: &Scenario) -> Option<(Axis, Axis)> {
+    let (all, dense) = (&verdict.frontier.all, &verdict.frontier.dense);
+    let (fastest, lowest) = (all.first()?, all.last()?);
+    let first = verdict.best.is_none().then_some(fastest);
+    let kept = [
+        Some(lowest),
+        dense.last(),
+        first,
+        verdict.best.as_ref(),
+        verdict.best_dense.as_ref(),
+        verdict.shown.as_ref(),
+    ];
+    let kept = kept.into_iter().flatten().chain(&verdict.pinned).map(|found| point(found, verdict));
+    let model = verdict.comparison.model.loss.map(|loss| (verdict.comparison.ms, loss));
+    let corners = [
+        (point(fastest, verdict).0, fastest.loss.min(lowest.loss + LOSS_SPAN)),
+        (scenario.budget.max_ms, lowest.loss),
+    ];
+    let (mut ms, mut loss) = ([f64::INFINITY, 0.0], [f64::INFINITY, f64::NEG_INFINITY]);
+    for (x, y) in kept.chain(model).chain(corners) {
+        (ms, loss) = ([ms[0].min(x), ms[1].max(x)], [loss[0].min(y), loss[1].max(y)]);
+    }
+    let tenths = [((loss[0] - 0.03) * 10.0).floor(), ((loss[1] + 0.02) * 10.0).ceil()];
+    Some((
+        Axis::log(objective_name(scenario.budget.objective), "ms")
+            .within(ms[0] / 1.15, ms[1] * 1.25),
+        Axis::linear("Predicted loss", "").within(tenths[0] / 10.0, tenths[1] / 10.0),
+    ))
+}
+
+fn alt(verdict: &Verdict, scenario: &Scenario) -> String {
+    let budgets = budgets(verdict, scenario);
+    let finding = verdict.best.map_or_else(
+        || format!("None is within {budgets}."),
+        |best| {
+            let (ms, loss) = point(&best, verdict);
+            format!(
+                "The best within {budgets} is {}, at {} with a loss of {loss:.3}.",
+                shape(&best.design),
+                millis(ms)
+            )
+        },
+    );
+    let (designs, device) = (verdict.frontier.all.len(), &scenario.device.name);
+    format!(
+        "Predicted loss against latency for the {designs} designs on the frontier of {device}. {finding}"
+    )
+}

@@ -1,0 +1,69 @@
+//! Naming a design, and the actions that select, pin and inspect one.
+
+use std::fmt::Display;
+
+use crate::report::{Action, Button, Span, significant, trimmed};
+use crate::scenario::space::{self, MAX_PINS};
+use crate::scenario::{Key, Keys, Scenario, display};
+use crate::search::Design;
+
+/// `20 layers × 1792 wide, FFN ×0.5, 1 of 8 experts, 2 KV heads`
+pub fn shape(design: &Design) -> String {
+    let plural = |count: u32| if count == 1 { "" } else { "s" };
+    let Design { layers, width, kv_heads, routing, .. } = *design;
+    format!(
+        "{layers} layer{} × {width} wide, FFN ×{}, {}{}, {kv_heads} KV head{}",
+        plural(layers),
+        trimmed(&significant(design.ffn_ratio())),
+        experts(design),
+        if routing.is_dense() { "" } else { " experts" },
+        plural(kv_heads),
+    )
+}
+
+pub fn experts(design: &Design) -> String {
+    match design.routing {
+        routing if routing.is_dense() => "dense".to_owned(),
+        routing => format!("{} of {}", routing.active, routing.experts),
+    }
+}
+
+/// An empty value removes the key.
+pub fn set(key: &Key, value: impl Display) -> Action {
+    Action::Change(Keys::default().with(key.name, value))
+}
+
+pub fn select(design: &Design) -> Action {
+    set(&space::DESIGN, design)
+}
+
+/// Words that select a design.
+pub fn link(words: &str, design: &Design) -> Span {
+    Span::Action(words.to_owned(), select(design))
+}
+
+/// Unfolds a panel or a group of the sidebar.
+pub fn open(id: &str, scenario: &Scenario) -> Action {
+    let others = scenario.value(&display::OPEN).split(',').filter(|it| !it.is_empty() && *it != id);
+    set(&display::OPEN, others.chain([id]).collect::<Vec<_>>().join(","))
+}
+
+pub fn inspect(design: &Design) -> Button {
+    let keys = Keys::default().with(display::VIEW.name, "model").with(space::DESIGN.name, design);
+    Button { label: "Inspect".to_owned(), action: Action::Change(keys) }
+}
+
+/// Pins a design or unpins it. There is no button while every place is taken by another.
+pub fn pin(design: &Design, scenario: &Scenario) -> Option<Button> {
+    let pinned = &scenario.picks.pinned;
+    let mut pins: Vec<_> =
+        pinned.iter().filter(|it| *it != design).map(Design::to_string).collect();
+    let label = if pinned.contains(design) {
+        "Unpin"
+    } else {
+        pins.push(design.to_string());
+        "Pin"
+    };
+    let button = Button { label: label.to_owned(), action: set(&space::PINS, pins.join(",")) };
+    (pins.len() <= MAX_PINS).then_some(button)
+}

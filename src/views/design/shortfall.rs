@@ -1,0 +1,78 @@
+//! Which limit fails when there is no useful answer, and the least budgets that give one.
+
+use super::summary::memory;
+use crate::answer::Verdict;
+use crate::answer::verdict::{Aim, Offer};
+use crate::report::{Action, Button, Part, Report, Tone, bytes, millis, trimmed};
+use crate::scenario::{Keys, Scenario, device, space, workload};
+use crate::text;
+use crate::views::model::limit;
+
+pub fn headline(verdict: &Verdict, scenario: &Scenario) -> String {
+    let budget = &scenario.budget;
+    if verdict.frontier.designs == 0 {
+        format!("{} can run no design of this search space", scenario.runtime.name)
+    } else if verdict.frontier.all.is_empty() {
+        format!("No design fits in {}", memory(verdict))
+    } else {
+        format!(
+            "No design keeps within {} on {}",
+            limit(budget.objective, budget.max_ms),
+            scenario.device.name
+        )
+    }
+}
+
+pub fn advice(verdict: &Verdict, scenario: &Scenario) -> Report {
+    let Some(first) = verdict.offers.first() else { return Vec::new() };
+    let opening = match (verdict.best, first.ms, first.gb) {
+        (Some(_), ..) => {
+            "The best within this budget is as shallow as the search space goes, and would make a poor model."
+        }
+        (None, Some(_), Some(_)) => "Both limits fail.",
+        (None, _, None) => "Latency is the limit that fails.",
+        (None, None, _) => "Memory is the limit that fails.",
+    };
+    let mut words = opening.to_owned();
+    for offer in &verdict.offers {
+        let subject = match offer.aim {
+            Aim::AnyDesign if offer.gb.is_some() => "A first design".to_owned(),
+            Aim::AnyDesign => "The fastest design".to_owned(),
+            Aim::Deeper => format!("One of more than {} layers", scenario.space.layers[0]),
+            Aim::Matching => format!("One as good as the {} shape", scenario.model.name),
+        };
+        words.extend([" ", &subject, " needs ", &needs(offer), "."]);
+    }
+    let words = if verdict.shown.is_some() {
+        Part::Notice(Tone::Warning, text![words])
+    } else {
+        Part::Paragraph(text![words])
+    };
+    // The fastest design is as shallow as they come, so it is offered only for want of another.
+    let useful =
+        verdict.offers.iter().filter(|it| it.aim != Aim::AnyDesign || verdict.offers.len() == 1);
+    vec![words, Part::Buttons(useful.map(|offer| button(offer, scenario)).collect())]
+}
+
+fn needs(offer: &Offer) -> String {
+    let limits = [offer.ms.map(millis), offer.gb.map(|gb| bytes(gb * 1e9))];
+    limits.iter().flatten().map(|limit| trimmed(limit)).collect::<Vec<_>>().join(" and ")
+}
+
+fn button(offer: &Offer, scenario: &Scenario) -> Button {
+    let mut keys = Keys::default().with(space::DESIGN.name, "");
+    let mut label = format!("Allow {}", needs(offer));
+    if let Some(ms) = offer.ms {
+        keys.set(workload::MAX_MS.name, ms);
+    }
+    if let Some(gb) = offer.gb {
+        keys.set(workload::MAX_GB.name, gb);
+        let sizes = scenario.device.memory_gb.last().zip(scenario.device.usable_memory());
+        if let Some((installed, usable)) = sizes.filter(|(_, usable)| usable.gb() < gb) {
+            let installed = (gb + scenario.device.reserve_gb.max(installed - usable.gb())).ceil();
+            keys.set(device::MEMORY.name, installed);
+            label = format!("{label}, on a device with {installed} GB");
+        }
+    }
+    Button { label, action: Action::Change(keys) }
+}

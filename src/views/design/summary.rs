@@ -1,0 +1,124 @@
+//! The answer: which design to train, why it wins, and what to hold against it.
+
+use super::picks::{self, shape};
+use super::{QUICK_TIES, TIES, caveats, comparison, shortfall};
+use crate::answer::{Verdict, estimate_model};
+use crate::law::perplexity_gain;
+use crate::report::{Action, Button, Figure, Part, Report, Span, Text, bytes, grouped, trimmed};
+use crate::scenario::{Problem, Scenario, space};
+use crate::search::{Found, MAX_TIES};
+use crate::text;
+use crate::views::model::{evidence, figures, limit, warnings};
+
+pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem> {
+    let Some(shown) = verdict.shown else {
+        let mut report = vec![Part::Headline(text![shortfall::headline(verdict, scenario)])];
+        report.push(Part::Paragraph(text![comparison::standing(verdict, scenario)]));
+        report.extend(shortfall::advice(verdict, scenario));
+        report.extend(warnings(&verdict.warnings));
+        return Ok(report);
+    };
+    let model = shown.design.model();
+    let estimate = estimate_model(scenario, &model)?;
+    let is_best = verdict.best.is_some_and(|best| best.design == shown.design);
+
+    let mut report = vec![Part::Headline(text![shape(&shown.design)])];
+    if is_best {
+        let first =
+            [text![binding(verdict, scenario)], comparison::at_equal_latency(verdict, scenario)];
+        let second = [comparison::dense(verdict, scenario), near_ties(verdict, scenario)];
+        report.extend(
+            [first, second].map(|[start, end]| Part::Paragraph(Text([start.0, end.0].concat()))),
+        );
+    } else {
+        report.push(Part::Paragraph(selection(&shown, verdict, scenario)));
+    }
+    let mut numbers = figures(&estimate, &model, scenario);
+    numbers.push(Figure::training(&estimate, &scenario.law));
+    report.extend([Part::Figures(numbers), buttons(&shown, scenario)]);
+    report.extend(shortfall::advice(verdict, scenario));
+    report.extend(caveats::of(&estimate, verdict, is_best, scenario));
+    report.extend(evidence(&estimate));
+    if !is_best {
+        report.extend(warnings(estimate.loss_note.as_slice()));
+    }
+    report.extend(warnings(&verdict.warnings));
+    Ok(report)
+}
+
+/// Both budgets: `100 ms and 4 GB`.
+pub fn budgets(verdict: &Verdict, scenario: &Scenario) -> String {
+    format!("{} and {}", limit(scenario.budget.objective, scenario.budget.max_ms), memory(verdict))
+}
+
+pub fn memory(verdict: &Verdict) -> String {
+    let size = trimmed(&bytes(verdict.search.memory.0));
+    if verdict.memory_capped { format!("the device's usable {size}") } else { size }
+}
+
+fn binding(verdict: &Verdict, scenario: &Scenario) -> String {
+    let binds = match (verdict.time_binds, verdict.memory_binds) {
+        (true, true) => "both limits bind",
+        (true, false) => "latency binds",
+        (false, true) => "memory binds",
+        (false, false) => "raising either limit alone finds nothing better",
+    };
+    format!("Best within {}; {binds}. ", budgets(verdict, scenario))
+}
+
+fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
+    let open = |words: String| Span::Action(words, picks::open(TIES, scenario));
+    let distance = scenario.picks.tie_distance;
+    if scenario.space.size() > QUICK_TIES {
+        return text![
+            open("Near-ties".to_owned()),
+            format!(" lie within {distance} of this loss.")
+        ];
+    }
+    match verdict.ties(scenario).map_or(0, |ties| ties.count) {
+        0 | 1 => text![format!("No other design in budget is within {distance} of this loss.")],
+        count => {
+            let more = if count == MAX_TIES { " or more" } else { "" };
+            let designs = format!("{}{more} designs", grouped(count.into()));
+            text![open(designs), format!(" are within {distance} of this loss.")]
+        }
+    }
+}
+
+/// Where a design that is selected, and is not the best, stands.
+fn selection(shown: &Found, verdict: &Verdict, scenario: &Scenario) -> Text {
+    let (search, budget) = (&verdict.search, &scenario.budget);
+    let in_time = budget.allows(search.judged(budget, shown));
+    let time = limit(budget.objective, budget.max_ms);
+    let standing = match (in_time, shown.cost.memory() <= search.memory) {
+        (true, true) => format!("is within {}", budgets(verdict, scenario)),
+        (true, false) => format!("needs more than {}", memory(verdict)),
+        (false, true) if budget.allows(shown.cost.time.of(budget.objective)) => {
+            format!("misses {time} at the slow end of its range")
+        }
+        (false, true) => format!("misses {time}"),
+        (false, false) => format!("misses both {}", budgets(verdict, scenario)),
+    };
+    let mut text = text![format!("This selected design {standing}. ")];
+    let deselect = |words: &str| Span::Action(words.to_owned(), picks::set(&space::DESIGN, ""));
+    let Some(best) = verdict.best else {
+        text.0.extend([deselect("Clear the selection"), ".".into()]);
+        return text;
+    };
+    text.0.extend([
+        "Its predicted perplexity is ".into(),
+        comparison::change(perplexity_gain(shown.loss, best.loss)),
+        format!(" than that of the best within budget, {}. ", comparison::trained_alike(scenario))
+            .into(),
+        deselect("Back to the best design"),
+        ".".into(),
+    ]);
+    text
+}
+
+fn buttons(shown: &Found, scenario: &Scenario) -> Part {
+    let action = Action::Download("export-config".to_owned());
+    let download = Button { label: "Download config.json".to_owned(), action };
+    let pin = picks::pin(&shown.design, scenario);
+    Part::Buttons(pin.into_iter().chain([picks::inspect(&shown.design), download]).collect())
+}

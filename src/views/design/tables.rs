@@ -1,0 +1,182 @@
+//! The frontier, the near-ties and the pinned designs as tables.
+
+use super::picks::{self, select};
+use super::summary::budgets;
+use crate::answer::Verdict;
+use crate::report::{
+    Column, Emphasis, Part, Report, Row, Table, Value, grouped, significant, trimmed,
+};
+use crate::scenario::Scenario;
+use crate::search::{Found, MAX_TIES};
+use crate::text;
+
+pub const FRONTIER_TITLE: &str = "Designs on the frontier";
+pub const TIES_TITLE: &str = "Near-ties and the best dense design";
+pub const PINS_TITLE: &str = "Pinned designs";
+
+/// Each column's title, unit and help.
+const COLUMNS: [(&str, &str, &str); 11] = [
+    ("Layers", "", ""),
+    ("Width", "", "The size of the vector that carries each token through the layers."),
+    ("FFN ratio", "", "One expert's feed-forward width over the model's width."),
+    ("Experts", "", "How many experts each token visits, of how many."),
+    ("KV heads", "", "Key and value heads, shared among the query heads."),
+    ("Parameters", "", "Every expert included."),
+    ("Memory", "B", "Weights, cache and working buffers."),
+    ("First token", "ms", "The time to read the prompt."),
+    ("Decode", "tok/s", "Tokens written each second, over the batch."),
+    ("Total", "ms", "The whole request."),
+    ("Loss", "", "Predicted nats a token when trained from scratch. Lower is better."),
+];
+
+/// The whole frontier, with any best or selected design that is not on it.
+pub fn frontier(verdict: &Verdict, scenario: &Scenario) -> Table {
+    let mut designs = verdict.frontier.all.clone();
+    let time = |found: &Found| found.cost.time.of(scenario.budget.objective);
+    for extra in [verdict.best, verdict.shown].into_iter().flatten() {
+        if designs.iter().all(|found| found.design != extra.design) {
+            designs.insert(designs.partition_point(|found| time(found) <= time(&extra)), extra);
+        }
+    }
+    let rows =
+        designs.iter().map(|found| row(found, note(found, verdict, scenario), verdict, scenario));
+    Table::new("designs", FRONTIER_TITLE, columns(), rows.collect())
+}
+
+/// The rows on either side of the selection, for a terminal.
+pub fn excerpt(verdict: &Verdict, scenario: &Scenario) -> Table {
+    const ROWS: usize = 9;
+    let mut table = frontier(verdict, scenario);
+    let selected = table.rows.iter().position(|row| row.emphasis == Emphasis::Selected);
+    table.rows.drain(..selected.unwrap_or(0).saturating_sub(ROWS / 2));
+    table.rows.truncate(ROWS);
+    if table.rows.len() < verdict.frontier.all.len() {
+        table.title = format!(
+            "Part of the frontier of {} designs (--json has them all)",
+            verdict.frontier.all.len()
+        );
+    }
+    table
+}
+
+pub fn ties(verdict: &Verdict, scenario: &Scenario) -> Report {
+    let budgets = budgets(verdict, scenario);
+    let Some(ties) = verdict.ties(scenario) else {
+        return vec![Part::Paragraph(text![format!("No design is within {budgets}.")])];
+    };
+    let named = [
+        ("lowest loss", verdict.best),
+        ("fastest", Some(ties.fastest)),
+        ("smallest", Some(ties.smallest)),
+        ("best top-2", ties.top_two),
+        ("best dense", verdict.best_dense),
+    ];
+    let rows =
+        named.into_iter().filter_map(|(name, found)| Some(row(&found?, name, verdict, scenario)));
+    let designs = match ties.count {
+        1 => "Only one design meets".to_owned(),
+        MAX_TIES => format!("At least {} designs meet", grouped(MAX_TIES.into())),
+        count => format!("{} designs meet", grouped(count.into())),
+    };
+    let top_two = if ties.top_two.is_none() { " None sends a token to two experts." } else { "" };
+    let sentence = format!(
+        "{designs} {budgets} with a loss within {} of the best. The law cannot rank designs that \
+         close with confidence, so choose by what else matters.{top_two}",
+        scenario.picks.tie_distance
+    );
+    vec![
+        Part::Paragraph(text![sentence]),
+        Part::Table(Table::new("ties", TIES_TITLE, columns(), rows.collect())),
+    ]
+}
+
+/// A column for each pinned design. A row has one unit, which its name gives.
+pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
+    let designs: Vec<_> = verdict.pinned.iter().map(|found| values(found, scenario)).collect();
+    let line = |name: String, cell: &dyn Fn(usize) -> Value| {
+        Row::new([Value::Text(name)].into_iter().chain((0..designs.len()).map(cell)).collect())
+    };
+    let mut rows = Vec::new();
+    for (at, (title, unit, _)) in COLUMNS.into_iter().enumerate() {
+        let (unit, scale) = if unit == "B" { ("GB", 1e9) } else { (unit, 1.0) };
+        let name = if unit.is_empty() { title.to_owned() } else { format!("{title} ({unit})") };
+        rows.push(line(name, &|pin| match &designs[pin][at] {
+            Value::Number(number, _) if !unit.is_empty() => Value::number(number / scale, ""),
+            value => value.clone(),
+        }));
+    }
+    let pinned = &verdict.pinned;
+    rows.push(line("Within budget".to_owned(), &|pin| {
+        Value::text(if verdict.search.meets(&scenario.budget, &pinned[pin]) { "yes" } else { "no" })
+    }));
+    rows.push(line("In the law's range".to_owned(), &|pin| {
+        Value::text(if is_extrapolated(&pinned[pin], scenario) { "no" } else { "yes" })
+    }));
+    rows.push(line(String::new(), &|pin| {
+        Value::Action("Select".to_owned(), select(&pinned[pin].design))
+    }));
+    rows.push(line(String::new(), &|pin| {
+        picks::pin(&pinned[pin].design, scenario)
+            .map_or(Value::text(""), |it| Value::Action(it.label, it.action))
+    }));
+    let titles = (1..=designs.len()).map(|number| Column::new(&format!("Pin {number}"), ""));
+    Table::new("pins", PINS_TITLE, [Column::new("", "")].into_iter().chain(titles).collect(), rows)
+}
+
+pub fn is_extrapolated(Found { design, .. }: &Found, scenario: &Scenario) -> bool {
+    scenario.law.extrapolations(&design.shape(), design.params().total).next().is_some()
+}
+
+fn columns() -> Vec<Column> {
+    let figures = COLUMNS.map(|(title, unit, help)| Column::new(title, unit).explained(help));
+    figures.into_iter().chain([Column::new("Note", "")]).collect()
+}
+
+fn note(found: &Found, verdict: &Verdict, scenario: &Scenario) -> &'static str {
+    let budget = &scenario.budget;
+    if verdict.best.is_some_and(|best| best.design == found.design) {
+        "best"
+    } else if verdict.search.meets(budget, found) {
+        ""
+    } else if found.cost.memory() <= verdict.search.memory
+        && budget.allows(found.cost.time.of(budget.objective))
+    {
+        "may miss"
+    } else {
+        "over budget"
+    }
+}
+
+fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row {
+    let emphasis = if verdict.shown.is_some_and(|shown| shown.design == found.design) {
+        Emphasis::Selected
+    } else if verdict.search.meets(&scenario.budget, found) {
+        Emphasis::Normal
+    } else {
+        Emphasis::Muted
+    };
+    let mut values = values(found, scenario);
+    values.push(Value::text(match (note, is_extrapolated(found, scenario)) {
+        (_, false) => note.to_owned(),
+        ("", true) => "extrapolated".to_owned(),
+        (_, true) => format!("{note}, extrapolated"),
+    }));
+    Row::new(values).emphasised(emphasis).on_click(select(&found.design))
+}
+
+fn values(Found { design, cost, loss }: &Found, scenario: &Scenario) -> Vec<Value> {
+    let whole = |count: u32| Value::Number(count.into(), count.to_string());
+    vec![
+        whole(design.layers),
+        whole(design.width),
+        Value::Number(design.ffn_ratio(), trimmed(&significant(design.ffn_ratio()))),
+        Value::Text(picks::experts(design)),
+        whole(design.kv_heads),
+        Value::count(design.params().total),
+        Value::bytes(cost.memory().0),
+        Value::millis(cost.time.prefill.ms()),
+        Value::number(f64::from(scenario.workload.batch) / cost.time.step.0, "tok/s"),
+        Value::millis(cost.time.total.ms()),
+        Value::loss(*loss),
+    ]
+}

@@ -1,0 +1,193 @@
+//! A model's headline numbers, each with its formula written out in the result's own figures.
+
+use crate::answer::estimate::{Estimate, Memory, Operator};
+use crate::cost::Bound;
+use crate::law::{Law, Shape};
+use crate::model::Model;
+use crate::report::{Figure, bytes, count, flops, grouped, millis, significant, trimmed};
+use crate::scenario::Scenario;
+use crate::workload::Phase;
+
+pub fn figures(estimate: &Estimate, model: &Model, scenario: &Scenario) -> Vec<Figure> {
+    let mut figures = vec![
+        total(estimate, scenario),
+        first_token(estimate),
+        decode(estimate, scenario),
+        memory(&estimate.memory),
+        parameters(estimate, model),
+    ];
+    if let (Some(value), Ok(shape)) = (estimate.loss, Shape::of(model)) {
+        figures.push(loss(value, &shape, &scenario.law));
+    }
+    figures
+}
+
+impl Figure {
+    fn new(label: &str, value: String, detail: String, formula: &[String]) -> Self {
+        Self { label: label.to_owned(), value, detail, formula: formula.join("\n") }
+    }
+
+    /// The arithmetic to train a shape on as many tokens as the law's runs.
+    pub fn training(estimate: &Estimate, law: &Law) -> Self {
+        let (tokens, value) = (trimmed(&count(law.tokens)), flops(estimate.training_flops));
+        let formula = [
+            "training = 6 × active parameters × tokens".to_owned(),
+            format!("         = 6 × {} × {tokens} = {value}", count(estimate.params.active)),
+        ];
+        Self::new("Training", value, format!("for {tokens} tokens"), &formula)
+    }
+}
+
+fn total(estimate: &Estimate, scenario: &Scenario) -> Figure {
+    let Estimate { total_ms, prefill, decode, .. } = estimate;
+    let (steps, value) = (grouped(scenario.workload.steps()), millis(*total_ms));
+    let formula = [
+        "total = first token + (output − 1) × mean decode step".to_owned(),
+        format!("      = {} + {steps} × {} = {value}", millis(prefill.ms), millis(decode.step_ms)),
+    ];
+    let detail = spread(estimate.total_ms_range, estimate.total_ms_ideal, "floor", millis);
+    Figure::new("Total", value, detail, &formula)
+}
+
+fn first_token(estimate: &Estimate) -> Figure {
+    let (ms, rate) = (estimate.prefill.ms, &estimate.prefill.rate);
+    let ms_at = |tokens_per_s: f64| ms * rate.tokens_per_s / tokens_per_s;
+    let range = rate.tokens_per_s_range.map(|[slow, fast]| [fast, slow].map(ms_at));
+    let detail = match spread(range, rate.tokens_per_s_ideal.map(ms_at), "floor", millis) {
+        detail if detail.is_empty() => format!("{} tok/s prefill", significant(rate.tokens_per_s)),
+        detail => detail,
+    };
+    let mut formula = by_limit(estimate, Phase::Prefill);
+    formula.push(format!(
+        "first token = {}, or {} tok/s of prefill",
+        millis(ms),
+        significant(rate.tokens_per_s)
+    ));
+    Figure::new("First token", millis(ms), detail, &formula)
+}
+
+fn decode(estimate: &Estimate, scenario: &Scenario) -> Figure {
+    let (step, rate) = (millis(estimate.decode.step_ms), &estimate.decode.rate);
+    let write = |tokens_per_s| format!("{} tok/s", significant(tokens_per_s));
+    let value = write(rate.tokens_per_s);
+    let detail = match spread(rate.tokens_per_s_range, rate.tokens_per_s_ideal, "ideal", write) {
+        detail if detail.is_empty() => format!("{step} a step"),
+        detail => detail,
+    };
+    let mut formula = by_limit(estimate, Phase::Decode);
+    formula.push(format!(
+        "decode = batch ÷ mean step = {} ÷ {step} = {value}",
+        scenario.workload.batch
+    ));
+    Figure::new("Decode", value, detail, &formula)
+}
+
+/// `82.0–120 ms · floor 61.0`, naming a unit only where it changes.
+fn spread(
+    range: Option<[f64; 2]>,
+    ideal: Option<f64>,
+    name: &str,
+    write: fn(f64) -> String,
+) -> String {
+    let (Some([low, high]), Some(ideal)) = (range, ideal) else { return String::new() };
+    let high = write(high);
+    let unit = high.find(' ').map_or("", |at| &high[at..]);
+    let [low, ideal] = [low, ideal].map(|value| write(value).trim_end_matches(unit).to_owned());
+    format!("{low}–{high} · {name} {ideal}")
+}
+
+/// A phase's operators, summed by what limits them.
+fn by_limit(estimate: &Estimate, phase: Phase) -> Vec<String> {
+    let (peak, bandwidth) = (significant(estimate.roof.peak_tflops), estimate.roof.bandwidth_gb_s);
+    let mut lines = vec![format!(
+        "An operator takes max(FLOPs ÷ compute, bytes ÷ bandwidth); the peaks are {peak} TFLOP/s and {} GB/s.",
+        significant(bandwidth)
+    )];
+    for bound in [Bound::Compute, Bound::Memory, Bound::Overhead] {
+        let sum = |part: fn(&Operator) -> f64| -> f64 {
+            estimate
+                .operators
+                .iter()
+                .filter(|it| (it.phase, it.bound) == (phase, bound))
+                .map(part)
+                .sum()
+        };
+        let (work, traffic, ms) = (sum(|it| it.flops), sum(|it| it.bytes), sum(|it| it.ms));
+        let terms = match bound {
+            _ if ms <= 0.0 => continue,
+            Bound::Compute => {
+                format!(
+                    "limited by compute:   {} ÷ {} TFLOP/s reached =",
+                    flops(work),
+                    significant(work / ms / 1e9)
+                )
+            }
+            Bound::Memory => {
+                format!(
+                    "limited by bandwidth: {} ÷ {} GB/s reached =",
+                    bytes(traffic),
+                    significant(traffic / ms / 1e6)
+                )
+            }
+            Bound::Overhead => "the runtime's fixed costs:".to_owned(),
+        };
+        lines.push(format!("  {terms} {}", millis(ms)));
+    }
+    lines
+}
+
+fn memory(memory: &Memory) -> Figure {
+    let parts = [
+        ("weights", memory.weights_bytes),
+        ("KV cache", memory.kv_bytes),
+        ("state", memory.state_bytes),
+        ("working buffers", memory.working_bytes),
+    ];
+    let parts = parts.into_iter().filter(|(_, size)| *size > 0.0);
+    let (names, sizes): (Vec<_>, Vec<_>) = parts.map(|(name, size)| (name, bytes(size))).unzip();
+    let value = bytes(memory.total_bytes);
+    let formula = [
+        format!("memory = {}", names.join(" + ")),
+        format!("       = {} = {value}", sizes.join(" + ")),
+    ];
+    let detail = memory.usable_bytes.map(|usable| format!("of {} usable", trimmed(&bytes(usable))));
+    Figure::new("Memory", value, detail.unwrap_or_default(), &formula)
+}
+
+fn parameters(estimate: &Estimate, model: &Model) -> Figure {
+    let (all, ends) = (estimate.params, model.ends.params());
+    let line = |name: &str, all: f64, ends: f64| {
+        let (ends, layers) = (grouped(ends), grouped(all - ends));
+        format!("{name} = {ends} outside the layers + {layers} in them = {}", grouped(all))
+    };
+    let mut formula = vec![line("total ", all.total, ends.total)];
+    let mut detail = "all active".to_owned();
+    if all.active < all.total {
+        formula.push(line("active", all.active, ends.active));
+        formula.push(
+            "Active parameters leave out the experts that a token does not visit.".to_owned(),
+        );
+        detail = format!("{} active", count(all.active));
+    }
+    Figure::new("Parameters", count(all.total), detail, &formula)
+}
+
+fn loss(value: f64, shape: &Shape, law: &Law) -> Figure {
+    let [l, d] = [shape.layers, shape.width];
+    let [r, rho] = [shape.ratio, shape.sparsity].map(|it| trimmed(&significant(it)));
+    let n = |coefficient: f64| trimmed(&significant(coefficient));
+    let tokens = trimmed(&count(law.tokens));
+    let formula = [
+        "loss = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞".to_owned(),
+        format!(
+            "     = {} / {l}^{} + {}·{rho}^{} / ({r}^{ratio}·{d}^{}) + {} / ({r}^{ratio}·{d}^{}) + {} / {}^{} + {} = {value:.3}",
+            n(law.kappa_depth), n(law.alpha_depth), n(law.kappa_sparsity), n(law.alpha_sparsity), n(law.beta_sparsity),
+            n(law.kappa_capacity), n(law.beta_capacity), n(law.kappa_kv), shape.kv_dim, n(law.alpha_kv), n(law.floor),
+            ratio = n(law.alpha_ratio),
+        ),
+        "l layers, d width, r active FFN width over d, ρ share of experts active, d_m KV heads × head size.".to_owned(),
+        format!("In nats a token, for this shape trained from scratch on {tokens} tokens ({}).", law.name),
+        "It says nothing of a released checkpoint or of quantisation.".to_owned(),
+    ];
+    Figure::new("Loss", format!("{value:.3}"), "from scratch".to_owned(), &formula)
+}

@@ -1,0 +1,33 @@
+//! The profiles, under the keys that name them.
+
+use crate::answer::list::{Listed, ListedDevice, Listing};
+use crate::report::{Column, Part, Report, Row, Table, Value};
+
+pub fn report(listing: &Listing) -> Report {
+    let lists = [
+        ("model", "Models", &listing.models),
+        ("runtime", "Runtimes", &listing.runtimes),
+        ("weights", "Number formats", &listing.weights),
+        ("workload", "Workloads", &listing.workloads),
+        ("space", "Search spaces", &listing.spaces),
+    ];
+    let tables = lists.map(|(key, title, list)| {
+        let row = |it: &Listed| Row::new(vec![Value::text(it.id), Value::text(it.name)]);
+        let columns = vec![Column::new(&format!("{key}="), ""), Column::new("Name", "")];
+        Table::new(key, title, columns, list.iter().map(row).collect())
+    });
+    [devices(&listing.devices)].into_iter().chain(tables).map(Part::Table).collect()
+}
+
+fn devices(devices: &[ListedDevice]) -> Table {
+    let row = |ListedDevice { id, device }: &ListedDevice| {
+        let memory = device.memory_gb.last().copied();
+        let figures = [Some(device.bandwidth_gb_s), device.fp16_tflops, device.int8_tops, memory];
+        let figures =
+            figures.map(|it| it.map_or(Value::text("-"), |n| Value::Number(n, n.to_string())));
+        Row::new([&[Value::text(*id), Value::text(&device.name)], &figures[..]].concat())
+    };
+    let titles = ["device=", "Name", "GB/s", "FP16 TFLOP/s", "INT8 TOP/s", "GB"];
+    let columns = titles.map(|title| Column::new(title, "")).into();
+    Table::new("device", "Devices", columns, devices.iter().map(row).collect())
+}

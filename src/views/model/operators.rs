@@ -1,0 +1,107 @@
+//! Where the time goes, as bars and as a table.
+
+use crate::answer::estimate::{Estimate, Operator};
+use crate::cost::Bound;
+use crate::report::{
+    Axis, Bar, Column, Ink, Layer, Plot, Row, Symbol, Table, Value, flops, millis, percent,
+};
+use crate::workload::Phase;
+
+pub const TIME_TITLE: &str = "Where the time goes";
+pub const TABLE_TITLE: &str = "Operators";
+
+/// How a phase is named and drawn, the same in every chart.
+pub struct Look {
+    pub phase: Phase,
+    pub name: &'static str,
+    pub ink: Ink,
+    pub symbol: Symbol,
+}
+
+pub const PHASES: &[Look] = &[
+    Look { phase: Phase::Prefill, name: "Prefill", ink: Ink::Series(2), symbol: Symbol::Square },
+    Look { phase: Phase::Decode, name: "Decode", ink: Ink::Series(0), symbol: Symbol::Dot },
+];
+
+pub fn limit_name(bound: Bound) -> &'static str {
+    match bound {
+        Bound::Compute => "compute",
+        Bound::Memory => "bandwidth",
+        Bound::Overhead => "fixed costs",
+    }
+}
+
+/// Each operator's part of the whole request, the largest first, stacked by phase.
+pub fn time(estimate: &Estimate) -> Plot {
+    let mut totals: Vec<(&str, f64)> = Vec::new();
+    for operator in estimate.operators.iter().filter(|it| it.total_ms > 0.0) {
+        match totals.iter_mut().find(|(name, _)| *name == operator.name) {
+            Some((_, ms)) => *ms += operator.total_ms,
+            None => totals.push((operator.name, operator.total_ms)),
+        }
+    }
+    totals.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let share = |ms: f64| percent(ms / estimate.total_ms);
+    let alt = totals.first().map_or_else(String::new, |(name, ms)| {
+        format!("Of {} in all, the most goes to {name}: {}.", millis(estimate.total_ms), share(*ms))
+    });
+    let names = totals.iter().map(|(name, _)| (*name).to_owned()).collect();
+    let x = Axis::linear("Time in one request", "ms");
+    let mut plot = Plot::new(TIME_TITLE, alt, x, Axis::categories("", names));
+    let mut ends = vec![0.0; totals.len()];
+    for look in PHASES {
+        let mut bars = Vec::new();
+        for it in estimate.operators.iter().filter(|it| it.phase == look.phase && it.total_ms > 0.0)
+        {
+            let Some(row) = totals.iter().position(|(name, _)| *name == it.name) else { continue };
+            let (time, limit) = (millis(it.total_ms), limit_name(it.bound));
+            let tip = format!(
+                "{}: {}\n{time}, {} of the request\nLimited by {limit}",
+                look.name,
+                it.name,
+                share(it.total_ms)
+            );
+            let start = ends[row];
+            ends[row] += it.total_ms;
+            let is_last = ends[row] >= totals[row].1 * (1.0 - 1e-12);
+            let label = if is_last { share(ends[row]) } else { String::new() };
+            bars.push(Bar::new(row, start, ends[row], tip).labelled(label));
+        }
+        plot.layers.push(Layer::bars(look.name, look.ink, bars));
+    }
+    plot
+}
+
+pub fn table(estimate: &Estimate) -> Table {
+    let columns = vec![
+        Column::new("Phase", "")
+            .explained("Prefill rows cover the whole prompt, and decode rows one mean step."),
+        Column::new("Operator", "").explained("Summed over the layers."),
+        Column::new("Arithmetic", "FLOP"),
+        Column::new("Traffic", "B").explained("Bytes read from and written to memory."),
+        Column::new("Intensity", "FLOP/byte").explained("FLOPs for each byte moved."),
+        Column::new("Limit", ""),
+        Column::new("Time", "ms"),
+        Column::new("Of request", "%").explained("Its share of the total, over all decode steps."),
+    ];
+    let row = |phase: &str, it: &Operator| {
+        let work =
+            it.roofline_point().map_or([(); 3].map(|()| Value::text("")), |(intensity, _)| {
+                [
+                    Value::Number(it.flops, flops(it.flops)),
+                    Value::bytes(it.bytes),
+                    Value::number(intensity, ""),
+                ]
+            });
+        let time = [
+            Value::text(limit_name(it.bound)),
+            Value::millis(it.ms),
+            Value::percent(it.total_ms / estimate.total_ms),
+        ];
+        Row::new([&[Value::text(phase), Value::text(it.name)][..], &work, &time].concat())
+    };
+    let rows = PHASES.iter().flat_map(|look| {
+        estimate.operators.iter().filter(|it| it.phase == look.phase).map(|it| row(look.name, it))
+    });
+    Table::new("operators", TABLE_TITLE, columns, rows.collect())
+}

@@ -1,0 +1,134 @@
+//! The answer for one model, in sentences.
+
+use super::figures;
+use crate::answer::Estimate;
+use crate::cost::{Bound, Objective};
+use crate::report::{
+    Action, Part, Report, Span, Text, Tone, bytes, grouped, millis, percent, significant, trimmed,
+};
+use crate::scenario::{Keys, Scenario, space};
+use crate::text;
+use crate::workload::Phase;
+
+pub fn report(estimate: &Estimate, scenario: &Scenario) -> Report {
+    let mut report = vec![Part::Headline(headline(estimate, scenario))];
+    if let Some(design) = scenario.picks.selected {
+        let instead = format!("Show {} instead", scenario.model.name);
+        report.push(Part::Paragraph(text![
+            format!("This is the selected design: {}. ", crate::views::design::shape(&design)),
+            Span::Action(instead, Action::Change(Keys::default().with(space::DESIGN.name, ""))),
+            ".",
+        ]));
+    }
+    report.push(Part::Paragraph(text![against_budget(estimate, scenario), bottleneck(estimate)]));
+    report.push(Part::Figures(figures(estimate, &scenario.subject(), scenario)));
+    report.extend(evidence(estimate));
+    report.extend(estimate.loss_note.as_deref().map(|note| Part::Paragraph(text![note])));
+    report.extend(warnings(&estimate.warnings));
+    report
+}
+
+pub fn warnings(warnings: &[String]) -> impl Iterator<Item = Part> {
+    warnings.iter().map(|warning| Part::Notice(Tone::Warning, text![warning.as_str()]))
+}
+
+/// What stands behind the times: measurements, or nothing but the peaks.
+pub fn evidence(estimate: &Estimate) -> Option<Part> {
+    let range = Span::Term(
+        "80% ranges".to_owned(),
+        "Four measurements in five fall inside. The floor is the ideal roofline, which no runtime beats.".to_owned(),
+    );
+    let evidence = estimate.evidence.as_deref()?;
+    Some(Part::Paragraph(text!["Times are shown with their ", range, ". ", evidence]))
+}
+
+pub fn objective_name(objective: Objective) -> &'static str {
+    match objective {
+        Objective::Total => "Total latency",
+        Objective::Prefill => "Time to first token",
+        Objective::Decode => "Decode step",
+    }
+}
+
+/// The time budget with what it limits: `20 ms a decode step`.
+pub fn limit(objective: Objective, ms: f64) -> String {
+    trimmed(&millis(ms))
+        + match objective {
+            Objective::Total => "",
+            Objective::Prefill => " to the first token",
+            Objective::Decode => " a decode step",
+        }
+}
+
+fn headline(estimate: &Estimate, scenario: &Scenario) -> Text {
+    let Estimate { name, budget, memory, .. } = estimate;
+    let (device, limit) = (&scenario.device.name, limit(budget.objective, budget.max_ms));
+    text![if !memory.fits {
+        format!("{name} does not fit in the memory of {device}")
+    } else if budget.met {
+        format!("{name} keeps within {limit} on {device}")
+    } else if estimate.central_ms() <= budget.max_ms {
+        format!("{name} may miss {limit} on {device}")
+    } else {
+        format!("{name} misses {limit} on {device}")
+    }]
+}
+
+fn against_budget(estimate: &Estimate, scenario: &Scenario) -> String {
+    let Estimate { budget, memory, .. } = estimate;
+    let [prompt, output] =
+        [scenario.workload.prompt, scenario.workload.output].map(|n| grouped(n.into()));
+    let central = estimate.central_ms();
+    let subject = match budget.objective {
+        Objective::Total => format!("{prompt} tokens in and {output} out take"),
+        Objective::Prefill => format!("The first token after {prompt} tokens in takes"),
+        Objective::Decode => "A decode step takes".to_owned(),
+    };
+    let pace = match budget.objective {
+        Objective::Total if central < 1e3 => format!(" ({} Hz)", significant(1e3 / central)),
+        _ => String::new(),
+    };
+    let slow_end = if budget.ms > central {
+        format!(", or {} at the slow end of the range", millis(budget.ms))
+    } else {
+        String::new()
+    };
+    let share = match budget.ms / budget.max_ms {
+        times @ 1.5.. => format!("{} times the budget", significant(times)),
+        share if share > 1.0 => format!("{} over the budget", percent(share - 1.0)),
+        share => format!("{} of the budget", percent(share)),
+    };
+    let room = memory.usable_bytes.filter(|_| memory.fits).map_or_else(String::new, |usable| {
+        format!("It fits, in {} of the usable {}. ", bytes(memory.total_bytes), bytes(usable))
+    });
+    format!("{subject} {}{pace}{slow_end}: {share}. {room}", millis(central))
+}
+
+/// The phase that the budget depends on most, and what limits it.
+fn bottleneck(estimate: &Estimate) -> String {
+    let time_in = |phase, bound| -> f64 {
+        let within = estimate.operators.iter().filter(|it| (it.phase, it.bound) == (phase, bound));
+        within.map(|it| it.ms).sum()
+    };
+    let prefill_share = estimate.prefill.ms / estimate.total_ms;
+    let (phase, subject) = match estimate.budget.objective {
+        Objective::Prefill => (Phase::Prefill, "Prefill".to_owned()),
+        Objective::Decode => (Phase::Decode, "Decode".to_owned()),
+        Objective::Total if prefill_share >= 0.5 => {
+            (Phase::Prefill, format!("Prefill takes {} of the time and", percent(prefill_share)))
+        }
+        Objective::Total => (
+            Phase::Decode,
+            format!("Decode takes {} of the time and", percent(1.0 - prefill_share)),
+        ),
+    };
+    let limits = [
+        (Bound::Compute, "compute"),
+        (Bound::Memory, "memory bandwidth"),
+        (Bound::Overhead, "the runtime's fixed costs"),
+    ];
+    let times = limits.map(|(bound, name)| (time_in(phase, bound), name));
+    let (_, limit) =
+        times.into_iter().fold(times[0], |most, it| if it.0 > most.0 { it } else { most });
+    format!("{subject} is limited mostly by {limit}.")
+}
