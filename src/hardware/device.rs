@@ -1,57 +1,104 @@
 //! A device: its dense peaks, its bandwidth and its memory.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use ts_rs::TS;
 
 use crate::precision::Arithmetic;
 use crate::units::{Bytes, BytesPerSecond, FlopsPerSecond};
 
+/// Each class and its name, in the order of every list of devices.
+pub const CLASSES: [(&str, &str); 8] = [
+    ("jetson", "NVIDIA Jetson"),
+    ("automotive", "Automotive"),
+    ("sbc", "Single-board computers"),
+    ("phone", "Phones"),
+    ("apple", "Apple silicon"),
+    ("pc-igpu", "PCs with shared memory"),
+    ("cpu", "PC processors"),
+    ("gpu", "Discrete GPUs"),
+];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Device {
+    /// Set by [`Device::with_id`], since a profile's id is the name of its table.
+    #[serde(skip)]
+    pub id: String,
     pub name: String,
     pub class: String,
+    /// `gpu`, `cpu` or `npu`.
     pub engine: String,
+    /// Shared by chips that run the same kernels.
+    pub architecture: String,
+    /// The id of the main profile of this board, of which this may be a power mode.
+    pub board: String,
     /// The options on sale, ascending. The last is the one in use.
     pub memory_gb: Vec<f64>,
-    /// What the operating system and driver keep.
+    /// The operating system and driver keep this much, and this share of the memory besides.
     pub reserve_gb: f64,
-    /// And this share of the memory besides.
     pub reserve_share: f64,
-    /// The device of which this one is a power mode.
-    pub mode_of: Option<String>,
     pub bandwidth_gb_s: f64,
     pub fp32_tflops: Option<f64>,
     pub fp16_tflops: Option<f64>,
     pub int8_tops: Option<f64>,
     pub fp8_tflops: Option<f64>,
     pub fp4_tflops: Option<f64>,
+    /// Whether the peaks were fitted to measured speeds, for want of published ones.
+    pub peak_is_effective: bool,
     pub power_w: Option<f64>,
     pub source: String,
     pub note: String,
 }
 
 impl Device {
+    /// A copy of a profile that knows its id and its board.
+    pub fn with_id(&self, id: &str) -> Self {
+        let board = if self.board.is_empty() { id } else { &self.board };
+        Self { id: id.to_owned(), board: board.to_owned(), ..self.clone() }
+    }
+
     pub fn bandwidth(&self) -> BytesPerSecond {
         BytesPerSecond(self.bandwidth_gb_s * 1e9)
     }
 
     /// The device's own peak for this arithmetic, with no fallback.
     pub fn peak(&self, arithmetic: Arithmetic) -> Option<FlopsPerSecond> {
-        let tera = match arithmetic {
-            Arithmetic::Fp32 => self.fp32_tflops,
-            Arithmetic::Fp16 => self.fp16_tflops,
-            Arithmetic::Int8 => self.int8_tops,
-            Arithmetic::Fp8 => self.fp8_tflops,
-            Arithmetic::Fp4 => self.fp4_tflops,
-        };
-        tera.map(|tera| FlopsPerSecond(tera * 1e12))
+        self.tera_peaks()[arithmetic as usize].map(|tera| FlopsPerSecond(tera * 1e12))
+    }
+
+    /// The peaks in 10^12 operations a second, in the order of [`Arithmetic`].
+    pub fn tera_peaks(&self) -> [Option<f64>; 5] {
+        [self.fp32_tflops, self.fp16_tflops, self.int8_tops, self.fp8_tflops, self.fp4_tflops]
+    }
+
+    pub fn set_tera_peaks(&mut self, peaks: [Option<f64>; 5]) {
+        [self.fp32_tflops, self.fp16_tflops, self.int8_tops, self.fp8_tflops, self.fp4_tflops] =
+            peaks;
+    }
+
+    /// The one peak that stands for the device's compute: FP16, or else the widest that it has.
+    pub fn main_peak(&self) -> Option<(Arithmetic, f64)> {
+        let mut preferred = [Arithmetic::Fp16].iter().chain(Arithmetic::VARIANTS);
+        preferred.find_map(|&it| Some((it, self.tera_peaks()[it as usize]?)))
+    }
+
+    /// Gives a device with no peak at all the one that its measurements imply.
+    pub fn assume_peak(&mut self, fp16_tflops: f64) {
+        if self.main_peak().is_none() {
+            let [fp32, fp16, int8] = [0.5, 1.0, 2.0].map(|ratio| Some(ratio * fp16_tflops));
+            self.set_tera_peaks([fp32, fp16, int8, None, None]);
+            self.peak_is_effective = true;
+        }
+    }
+
+    /// What the operating system and driver keep of the memory in use.
+    pub fn reserved_gb(&self) -> f64 {
+        self.reserve_gb + self.memory_gb.last().map_or(0.0, |gb| gb * self.reserve_share)
     }
 
     /// Absent when the memory's size is not known.
     pub fn usable_memory(&self) -> Option<Bytes> {
-        self.memory_gb
-            .last()
-            .map(|gb| Bytes::from_gb((gb * (1.0 - self.reserve_share) - self.reserve_gb).max(0.0)))
+        self.memory_gb.last().map(|gb| Bytes::from_gb((gb - self.reserved_gb()).max(0.0)))
     }
 }

@@ -1,37 +1,145 @@
 //! The keys of the device.
 
+use std::sync::LazyLock;
+
 use super::{Key, Kind, Reader};
 use crate::hardware::Device;
+use crate::hardware::device::CLASSES;
 use crate::profiles::DEVICES;
 
-const PEAK: Kind = Kind::Number(1e-6, 1e9);
+pub const CUSTOM: &str = "custom";
+const CUSTOM_NAME: &str = "Custom device";
+const MAX_NAME_CHARS: usize = 60;
+pub const LEAST_FIGURE: f64 = 1e-6;
+const FIGURE: Kind = Kind::Number(LEAST_FIGURE, 1e9);
 
 pub const DEVICE: Key = Key::new("device", "Board", Kind::Choice(choices))
     .default("jetson-agx-orin-64gb")
-    .help("A device profile, or `custom`.")
+    .help("A device profile, or `custom`. The `device.` keys override a profile's figures.")
     .resets(&["device.", "runtime", "backend", "weights"]);
-pub const BANDWIDTH: Key = Key::new("device.bandwidth_gb_s", "Bandwidth", PEAK).unit("GB/s");
-pub const MEMORY: Key = Key::new("device.memory_gb", "Memory", PEAK).unit("GB");
-pub const FP16: Key = Key::new("device.fp16_tflops", "FP16 peak", PEAK).unit("TFLOP/s");
-pub const INT8: Key = Key::new("device.int8_tops", "INT8 peak", PEAK).unit("TOP/s");
+pub const NAME: Key = Key::new("device.name", "Name", Kind::Text("a name of up to 60 characters"))
+    .help("What charts and tables call the device.");
+pub const ENGINE: Key = Key::new(
+    "device.engine",
+    "Engine",
+    Kind::Choice(|| vec![("gpu", "GPU"), ("cpu", "CPU"), ("npu", "NPU")]),
+)
+.default("gpu")
+.help("The kind of processor, which decides the runtimes on offer.")
+.resets(&["runtime", "backend", "weights"]);
+pub const BANDWIDTH: Key = Key::new("device.bandwidth_gb_s", "Bandwidth", FIGURE)
+    .unit("GB/s")
+    .help("The peak rate of reading memory. It sets the speed of decoding.");
+pub const MEMORY: Key = Key::new("device.memory_gb", "Memory", FIGURE)
+    .unit("GB")
+    .help("All the device's memory. A profile defaults to its largest option.");
+pub const RESERVE: Key = Key::new("device.reserve_gb", "Reserve", Kind::Number(0.0, 1e9))
+    .unit("GB")
+    .help("What the operating system and driver keep. The rest of the memory is usable.");
+pub const FP32: Key = Key::new("device.fp32_tflops", "FP32 peak", FIGURE)
+    .unit("TFLOP/s")
+    .help("The 32-bit peak of the vector units, which unpack quantised weights.");
+pub const FP16: Key = Key::new("device.fp16_tflops", "FP16 peak", FIGURE)
+    .unit("TFLOP/s")
+    .help("The dense 16-bit peak. A vendor's figure with sparsity is twice this.");
+pub const INT8: Key = Key::new("device.int8_tops", "INT8 peak", FIGURE)
+    .unit("TOP/s")
+    .help("The dense 8-bit integer peak of this engine alone, without sparsity.");
+pub const FP8: Key = Key::new("device.fp8_tflops", "FP8 peak", FIGURE)
+    .unit("TFLOP/s")
+    .help("The dense 8-bit float peak.");
+pub const FP4: Key = Key::new("device.fp4_tflops", "FP4 peak", FIGURE)
+    .unit("TFLOP/s")
+    .help("The dense 4-bit float peak.");
+pub const POWER: Key = Key::new("device.power_w", "Power", FIGURE)
+    .unit("W")
+    .help("Rated power, which bounds the energy of a request.");
 
-pub const KEYS: &[Key] = &[DEVICE, BANDWIDTH, MEMORY, FP16, INT8];
+/// In the order of [`Device::tera_peaks`].
+pub const PEAKS: [Key; 5] = [FP32, FP16, INT8, FP8, FP4];
+
+/// The name is last because it alone is free text.
+pub const KEYS: &[Key] =
+    &[DEVICE, ENGINE, BANDWIDTH, MEMORY, RESERVE, FP32, FP16, INT8, FP8, FP4, POWER, NAME];
+
+/// Every profile, by class and then by id.
+pub static PROFILES: LazyLock<Vec<Device>> = LazyLock::new(|| {
+    let of_class = |(class, _)| DEVICES.iter().filter(move |(_, device)| device.class == class);
+    CLASSES.into_iter().flat_map(of_class).map(|(id, device)| device.with_id(id)).collect()
+});
 
 fn choices() -> Vec<(&'static str, &'static str)> {
-    let profiles = DEVICES.iter().map(|(id, device)| (id.as_str(), device.name.as_str()));
-    profiles.chain([("custom", "Custom device")]).collect()
+    let profiles = PROFILES.iter().map(|device| (device.id.as_str(), device.name.as_str()));
+    profiles.chain([(CUSTOM, CUSTOM_NAME)]).collect()
 }
 
 pub fn read(reader: &mut Reader) -> Device {
-    let custom =
-        || Device { name: "Custom device".to_owned(), bandwidth_gb_s: 1.0, ..Device::default() };
-    let mut device = DEVICES.get(&reader.get::<String>(&DEVICE)).cloned().unwrap_or_else(custom);
-    reader.cite(&(device.bandwidth_gb_s, device.fp16_tflops, device.int8_tops));
-    device.bandwidth_gb_s = reader.optional(&BANDWIDTH).unwrap_or(device.bandwidth_gb_s);
-    device.fp16_tflops = reader.optional(&FP16).or(device.fp16_tflops);
-    device.int8_tops = reader.optional(&INT8).or(device.int8_tops);
-    if let Some(gb) = reader.optional(&MEMORY) {
-        device.memory_gb = vec![gb];
+    let id: String = reader.get(&DEVICE);
+    let mut device = DEVICES.get(&id).map_or_else(blank, |profile| profile.with_id(&id));
+    let Device { bandwidth_gb_s, memory_gb, power_w, .. } = &device;
+    reader.cite(&(bandwidth_gb_s, device.tera_peaks(), memory_gb, device.reserved_gb(), power_w));
+
+    let profile = device.clone();
+    if id == CUSTOM {
+        require(reader, &BANDWIDTH, &[BANDWIDTH], "a bandwidth");
+        require(reader, &FP16, &PEAKS, "this or another compute peak");
+    }
+    device.engine = reader.neutral_or(&ENGINE, &profile.engine);
+    let bandwidth = figure(reader, &BANDWIDTH, (id != CUSTOM).then_some(profile.bandwidth_gb_s));
+    let peaks = std::array::from_fn(|at| figure(reader, &PEAKS[at], profile.tera_peaks()[at]));
+    device.set_tera_peaks(peaks);
+    device.bandwidth_gb_s = bandwidth.unwrap_or(profile.bandwidth_gb_s);
+    device.power_w = figure(reader, &POWER, profile.power_w);
+    read_memory(reader, &mut device);
+
+    if id != CUSTOM && (device.bandwidth(), peaks) != (profile.bandwidth(), profile.tera_peaks()) {
+        device.name += ", edited";
+    }
+    reader.imply(NAME.name, &device.name);
+    match reader.optional::<String>(&NAME) {
+        Some(name) if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) => {
+            reader.refuse(NAME.name, format!("must be {}, on one line", NAME.allowed()));
+        }
+        Some(name) => device.name = name,
+        None => {}
     }
     device
+}
+
+/// Its bandwidth only stands in while a missing one is reported.
+fn blank() -> Device {
+    let (name, engine) = (CUSTOM_NAME.to_owned(), ENGINE.default.to_owned());
+    Device { name, engine, bandwidth_gb_s: 100.0, ..Device::default() }.with_id(CUSTOM)
+}
+
+fn figure(reader: &mut Reader, key: &Key, profile: Option<f64>) -> Option<f64> {
+    if let Some(value) = profile {
+        reader.imply(key.name, value);
+    }
+    reader.optional(key).or(profile)
+}
+
+fn require(reader: &mut Reader, key: &Key, any_of: &[Key], what: &str) {
+    if any_of.iter().all(|key| reader.peek(key.name).is_none()) {
+        reader.refuse(key.name, format!("a custom device needs {what}, in {}", key.unit));
+    }
+}
+
+fn read_memory(reader: &mut Reader, device: &mut Device) {
+    let profile = device.clone();
+    if let Some(gb) = figure(reader, &MEMORY, profile.memory_gb.last().copied()) {
+        device.memory_gb = vec![gb];
+    }
+    reader.imply(RESERVE.name, device.reserved_gb());
+    if let Some(gb) = reader.optional(&RESERVE) {
+        (device.reserve_gb, device.reserve_share) = (gb, 0.0);
+    }
+    if let Some(gb) = device.memory_gb.last().filter(|&&gb| gb <= device.reserved_gb()) {
+        let key = if reader.holds(RESERVE.name) { RESERVE } else { MEMORY };
+        let reserve = device.reserved_gb();
+        let message = format!("a reserve of {reserve} GB leaves nothing of {gb} GB of memory");
+        reader.refuse(key.name, format!("{message}; lower {}", RESERVE.name));
+        *device = profile;
+        read_memory(reader, device);
+    }
 }
