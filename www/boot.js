@@ -1,7 +1,5 @@
 // Starts the page, while the engine downloads and compiles beside it.
 
-import init from "./page.js";
-
 /** @param {string} message */
 function fail(message) {
   const status = document.getElementById("loading");
@@ -34,7 +32,7 @@ async function boot() {
   Object.assign(globalThis, { startEngine: () => idle.pop() ?? startWorker(engine) });
   // The page has nothing to show without the engine, so a failure of either is reported here.
   const page = fetch(new URL("page_bg.wasm", import.meta.url));
-  await Promise.all([engine, page]);
+  const [{ default: init }] = await Promise.all([import("./page.js"), page, engine]);
   await init({ module_or_path: page });
 }
 

@@ -7,6 +7,7 @@ on:
 
 permissions:
   contents: read
+  pages: read
 
 concurrency:
   group: pages
@@ -25,6 +26,12 @@ jobs:
           key: ${{ runner.os }}-${{ hashFiles('Cargo.lock', 'scripts/setup.sh') }}
           restore-keys: ${{ runner.os }}-
       - run: make dist
+      - id: pages
+        uses: actions/configure-pages@v5
+      - name: Give the link preview an absolute address
+        env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+        run: sed -i "s|content=\"app-|content=\"$BASE_URL/app-|" dist/index.html
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -65,7 +65,7 @@ fn pair(word: &str) -> Result<(&str, &str), Problem> {
 fn with_model(mut keys: Keys, path: &str) -> Result<Keys, Problem> {
     keys.remove("model");
     keys.remove("model.");
-    let request = Request::Command(keys, "import-model".to_owned());
+    let request = Request::Command(keys, "import".to_owned());
     match commands::serve(&request, vec![open(path)?], &mut Session::default()) {
         Reply::Command(outcome) => Ok(outcome.keys),
         Reply::Failed(problem) => Err(problem),

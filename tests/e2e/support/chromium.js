@@ -6,11 +6,15 @@ import { fileURLToPath } from "node:url";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
-const folders = (process.env.PATH ?? "").split(path.delimiter);
-const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+
+/** @param {string} program */
+export function onPath(program) {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  return folders.map((folder) => path.join(folder, program)).find(existsSync);
+}
 
 export const launchOptions = {
-  executablePath: process.env.CHROMIUM ?? [...candidates, MACOS].find(existsSync),
+  executablePath: process.env.CHROMIUM ?? NAMES.map(onPath).find(Boolean) ?? [MACOS].find(existsSync),
   // Users' browsers drop a burst of history writes, and the tests must see that too.
   ignoreDefaultArgs: ["--disable-ipc-flooding-protection"],
 };

@@ -1,6 +1,6 @@
 // Running other programs, and the folders they work in.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -12,10 +12,13 @@ export const RAFTER = process.env.RAFTER_CLI ?? path.join(TARGET_DIR, "release/r
  * Returns what the program printed, and throws if it fails.
  * @param {string} program
  * @param {string[]} args
- * @param {import("node:child_process").CommonExecOptions} [options]
+ * @param {import("node:child_process").SpawnSyncOptions} [options]
  */
 export function run(program, args, options = {}) {
-  return execFileSync(program, args, { stdio: "pipe", maxBuffer: 1e9, ...options, encoding: "utf8" });
+  const { error, status, stdout, stderr } = spawnSync(program, args, { maxBuffer: 1e9, ...options });
+  if (error) throw error;
+  if (status !== 0) throw new Error(`${[program, ...args].join(" ")} failed:\n${stderr}${stdout}`);
+  return stdout.toString();
 }
 
 /**
@@ -30,4 +33,15 @@ export function scratch(files = {}) {
     writeFileSync(path.join(folder, name), text);
   }
   return folder;
+}
+
+/**
+ * A new project that has installed the tarball that `npm pack` makes of dist/api.
+ * @param {Record<string, string>} [files]
+ */
+export function installPackage(files = {}) {
+  const cwd = scratch({ "package.json": '{ "type": "module" }', ...files });
+  const tarball = run("npm", ["pack", "--silent", path.resolve("dist/api")], { cwd }).trim();
+  run("npm", ["install", "--offline", "--no-audit", `./${tarball}`], { cwd });
+  return cwd;
 }

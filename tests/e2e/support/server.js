@@ -16,9 +16,12 @@ const POLICY = "script-src 'self' 'wasm-unsafe-eval'";
 export async function serve(folder, options = {}) {
   const { port = 0, headers = { "Content-Security-Policy": POLICY } } = options;
   const files = sirv(folder, { dev: true });
+  /** @type {string[]} */
+  const requested = [];
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(SUB_PATH)) return response.writeHead(404).end();
     request.url = request.url.slice(SUB_PATH.length - 1);
+    requested.push(request.url.slice(1) || "index.html");
     response.setHeaders(new Map(Object.entries(headers)));
     files(request, response);
   });
@@ -26,6 +29,7 @@ export async function serve(folder, options = {}) {
   const address = /** @type {import("node:net").AddressInfo} */ (server.address());
   return {
     url: `http://127.0.0.1:${address.port}${SUB_PATH}`,
+    requested,
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -1,0 +1,189 @@
+// The page on its default scenario: dragging, a first visit, and a long sitting.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { Rafter } from "../tests/e2e/rafter.js";
+import { megabytes, quantile, rounded } from "./figure.js";
+
+/** @import { Figure, Page, Site } from "./figure.js" */
+/** @typedef {{ latencies: number[], longTasks: number[], answered: () => void }} Probe */
+
+const CALIBRATED = "runtime=llama.cpp";
+const FRAME_MS = 1000 / 60;
+const DRAG_MS = 5000;
+const CHANGES = 10_000;
+/** The first changes fill caches that have a fixed size. */
+const WARM_UP = 1000;
+
+/**
+ * Runs in the page. An input is done when the frame after its answer has been painted; inputs that
+ * arrive while the worker is busy wait for the next request, and that wait counts.
+ */
+function installProbe() {
+  /** @type {Probe} */
+  const probe = { latencies: [], longTasks: [], answered() {} };
+  Object.assign(globalThis, { probe });
+  /** @type {number[]} */
+  const waiting = [];
+  addEventListener("pointermove", (event) => event.buttons && waiting.push(event.timeStamp), true);
+  addEventListener("input", (event) => waiting.push(event.timeStamp), true);
+  new PerformanceObserver((list) => {
+    probe.longTasks.push(...list.getEntries().map((task) => task.duration));
+  }).observe({ type: "longtask" });
+
+  // The first byte of a message is its variant in `Request` or `Reply`.
+  const [SCREEN_REQUEST, SCREEN_REPLY] = [0, 2];
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (/** @type {{ request?: Uint8Array }} */ message) {
+    if (message.request?.[0] === SCREEN_REQUEST) {
+      const inputs = waiting.splice(0);
+      const painted = () => probe.latencies.push(...inputs.map((at) => performance.now() - at));
+      const listener = (/** @type {MessageEvent} */ { data }) => {
+        if (data[0] !== SCREEN_REPLY) return;
+        this.removeEventListener("message", listener);
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = () => (painted(), port1.close());
+        requestAnimationFrame(() => port2.postMessage(null));
+        probe.answered();
+      };
+      this.addEventListener("message", listener);
+    }
+    postMessage.call(this, message);
+  };
+}
+
+/**
+ * @param {Page} page
+ * @param {Site} site
+ */
+async function open(page, site) {
+  await page.addInitScript(installProbe);
+  const rafter = new Rafter(page);
+  await rafter.open(`${site.url}#${CALIBRATED}`);
+  /** @type {import("@playwright/test").JSHandle<Probe>} */
+  const probe = await page.evaluateHandle("probe");
+  return { rafter, probe };
+}
+
+/**
+ * @param {Page} page
+ * @param {Site} site
+ * @returns {AsyncGenerator<Figure>}
+ */
+export async function* drag(page, site) {
+  const { rafter, probe } = await open(page, site);
+  const { x, y } = await rafter.chart("frontier").budgetLine();
+  await page.mouse.move(x, y);
+  /** @type {Record<string, (frame: number) => Promise<unknown>>} */
+  const gestures = {
+    "dragging the budget line": (frame) => page.mouse.move(x + 4 + 3 * Math.abs((frame % 80) - 40), y),
+    "a new prompt length, and so a new search, every frame": (frame) =>
+      page.evaluate((value) => {
+        const input = /** @type {HTMLInputElement} */ (document.querySelector('[data-key="prompt"] input'));
+        input.value = value;
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+      }, String(700 + frame)),
+  };
+  await page.mouse.down();
+  for (const [name, step] of Object.entries(gestures)) {
+    await probe.evaluate((probe) => Object.assign(probe, { latencies: [], longTasks: [] }) && null);
+    // Like a hand, this keeps its pace whether or not the page does.
+    const start = performance.now();
+    const steps = [];
+    for (let frame = 0; frame * FRAME_MS < DRAG_MS; frame++) {
+      steps.push(step(frame));
+      await new Promise((next) => setTimeout(next, start + (frame + 1) * FRAME_MS - performance.now()));
+    }
+    await Promise.all(steps);
+    await page.mouse.up();
+    await rafter.settled();
+    const { latencies, longTasks } = await probe.jsonValue();
+    assert.ok(latencies.length > 30, `only ${latencies.length} inputs were answered`);
+    const [median, high] = [0.5, 0.95].map((share) => quantile(latencies, share));
+    yield {
+      measure: `input to repainted charts, ${name}`,
+      result: `95th percentile ${rounded(high)} ms, median ${rounded(median)} ms`,
+      target: "≤ 33 ms",
+      met: high <= 33,
+    };
+    yield {
+      measure: "the same, main-thread tasks over 50 ms",
+      result: longTasks.length ? `${longTasks.length}, up to ${Math.max(...longTasks)} ms` : "none",
+      target: "none",
+      met: longTasks.length === 0,
+    };
+  }
+}
+
+/**
+ * @param {Page} page
+ * @param {Site} site
+ * @returns {AsyncGenerator<Figure>}
+ */
+export async function* visit(page, site) {
+  await new Rafter(page).open(site.url);
+  const ms = await page.evaluate(() => performance.now());
+  const files = [...new Set(site.requested)];
+  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file}`)).length, 0);
+  yield {
+    measure: "bytes fetched by a first visit, gzipped",
+    result: `${rounded(bytes / 1000)} kB in ${files.length} files`,
+    target: "≤ 500 kB",
+    met: bytes <= 500_000,
+  };
+  yield { measure: "a first visit over loopback, until every card is drawn", result: `${rounded(ms)} ms` };
+}
+
+/**
+ * The WebAssembly memories of the page and its workers, and the page's heap after a collection.
+ * @param {Page} page
+ */
+async function footprint(page) {
+  const folder = await page.evaluate(() => new URL(".", document.querySelector("script")?.src).href);
+  const memoryOf = async (/** @type {string} */ module) =>
+    (await (await import(module)).default()).memory.buffer.byteLength;
+  const memories = await Promise.all([
+    page.evaluate(memoryOf, `${folder}page.js`),
+    ...page.workers().map((worker) => worker.evaluate(memoryOf, `${folder}rafter.js`)),
+  ]);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("HeapProfiler.collectGarbage");
+  const { usedSize } = await devtools.send("Runtime.getHeapUsage");
+  const { nodes } = await devtools.send("Memory.getDOMCounters");
+  return { bytes: memories.reduce((sum, bytes) => sum + bytes, usedSize), nodes };
+}
+
+/**
+ * @param {Page} page
+ * @param {Site} site
+ * @returns {AsyncGenerator<Figure>}
+ */
+export async function* endurance(page, site) {
+  const { rafter, probe } = await open(page, site);
+  /** Changes the prompt and the budget by turns, and waits for each answer. */
+  const change = async (/** @type {number} */ count) => {
+    await probe.evaluate(async (probe, count) => {
+      for (let turn = 0; turn < count; turn++) {
+        const key = turn % 2 ? "max_ms" : "prompt";
+        const input = /** @type {HTMLInputElement} */ (document.querySelector(`[data-key="${key}"] input`));
+        await new Promise((answered) => {
+          probe.answered = () => answered(null);
+          input.value = String(100 + ((37 * turn) % 997));
+          input.dispatchEvent(new Event("input", { bubbles: true }));
+        });
+      }
+      probe.latencies = [];
+    }, count);
+    await rafter.set("prompt", 1024);
+    await rafter.set("max_ms", 100);
+    return footprint(page);
+  };
+  const [early, late] = [await change(WARM_UP), await change(CHANGES - WARM_UP)];
+  yield {
+    measure: `memory after ${rounded(WARM_UP)} and ${rounded(CHANGES)} input changes`,
+    result: `${megabytes(early.bytes)} and ${megabytes(late.bytes)}; ${early.nodes} and ${late.nodes} DOM nodes`,
+    target: "flat (within 10%)",
+    met: late.bytes <= 1.1 * early.bytes && late.nodes <= 1.1 * early.nodes,
+  };
+}

@@ -1,0 +1,113 @@
+// The search through the JavaScript API, beside the numpy reference where the corpus is named.
+
+import assert from "node:assert/strict";
+import path from "node:path";
+import { run } from "../tests/e2e/support/programs.js";
+import { MILLION } from "../tests/e2e/support/scenarios.js";
+import { megabytes, quantile, rounded } from "./figure.js";
+
+/** @import { Figure, Page, Site } from "./figure.js" */
+
+const powers = (/** @type {number} */ from, /** @type {number} */ to) =>
+  Array.from({ length: to - from + 1 }, (_, at) => 2 ** (from + at));
+
+const HALF_BILLION = {
+  ...MILLION,
+  "space.layers": "1..256:1",
+  "space.width": "512..8192:256",
+  "space.ffn_ratio": "0.015625..8:0.015625",
+  "space.experts": ["1/1", ...powers(0, 3).flatMap((k) => powers(4, 10).map((e) => `${k}/${e}`))].join(),
+  "space.kv_heads": "1,2,4,8,16,all",
+};
+
+/** Two times are the same when they differ by less than timing noise does. */
+const SAME = 1.25;
+
+function numpy() {
+  const corpus = process.env.RAFTER_CORPUS;
+  if (!corpus) return undefined;
+  // These settings pin numpy to slower kernels.
+  const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+  const script = path.join(corpus, "../reference/frontier.py");
+  /** @type {{ median_ms: number, frontier: unknown[] }} */
+  const result = JSON.parse(run("python3", [script, "million"], { env }));
+  return result;
+}
+
+/**
+ * The median time of a call. The API keeps nothing between calls, so each one searches afresh.
+ * @param {Page} page
+ * @param {object} scenario
+ * @param {number} calls
+ */
+async function time(page, scenario, calls) {
+  const { times, ...rest } = await page.evaluate(
+    async ({ scenario, calls }) => {
+      const { default: init, search } = await import(location.href);
+      const { memory } = await init();
+      const times = [];
+      let result;
+      for (let call = 0; call < calls; call++) {
+        const start = performance.now();
+        result = search(scenario);
+        times.push(performance.now() - start);
+      }
+      const { designs, frontier } = result;
+      return { times, designs, points: frontier.length, bytes: memory.buffer.byteLength };
+    },
+    { scenario, calls },
+  );
+  return { ms: quantile(times, 0.5), first: times[0], ...rest };
+}
+
+/**
+ * @param {Page} page
+ * @param {Site} site
+ * @returns {AsyncGenerator<Figure>}
+ */
+export async function* search(page, site) {
+  const baseline = numpy();
+  const numpyMs = baseline?.median_ms;
+  yield {
+    measure: "numpy reference, `million` space",
+    result: numpyMs ? `${rounded(numpyMs)} ms` : "not run: RAFTER_CORPUS is not set",
+  };
+
+  await page.goto(`${site.url}api/rafter.js`);
+  const million = await time(page, MILLION, 101);
+  if (baseline) assert.equal(million.points, baseline.frontier.length);
+  yield {
+    measure: `\`million\` space (${million.designs.toLocaleString("en")} designs), results included`,
+    result: `${rounded(million.ms)} ms${numpyMs ? `, ${rounded(numpyMs / million.ms)}× faster` : ""}`,
+    target: "≥ 10× faster",
+    met: numpyMs ? numpyMs >= 10 * million.ms : undefined,
+  };
+  yield { measure: "the same, first call", result: `${rounded(million.first)} ms` };
+
+  const longer = { "output tokens": { output: 160 }, context: { prompt: 10_240 } };
+  for (const [name, keys] of Object.entries(longer)) {
+    const before = await time(page, MILLION, 51);
+    const after = await time(page, { ...MILLION, ...keys }, 51);
+    yield {
+      measure: `the same, ten times the ${name}`,
+      result: `${rounded(after.ms / before.ms)}× the time, ${after.points} points for ${before.points}`,
+      target: `the same (≤ ${SAME}×)`,
+      met: after.ms <= SAME * before.ms,
+    };
+  }
+
+  const large = await time(page, HALF_BILLION, 7);
+  assert.ok(large.designs >= 5e8, `only ${large.designs} designs`);
+  yield {
+    measure: `${large.designs.toLocaleString("en")} designs`,
+    result: `${rounded(large.ms)} ms${numpyMs ? `, ${rounded(large.ms / numpyMs)}× the reference` : ""}`,
+    target: "≤ 6× the reference",
+    met: numpyMs ? large.ms <= 6 * numpyMs : undefined,
+  };
+  yield {
+    measure: "the same, peak WebAssembly memory",
+    result: megabytes(large.bytes),
+    target: "< 256 MB",
+    met: large.bytes < 256e6,
+  };
+}

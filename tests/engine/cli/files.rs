@@ -1,0 +1,67 @@
+//! Files in and out.
+
+use tempfile::TempDir;
+
+use super::{json, printed, rafter_given, refusal};
+use crate::support::REFERENCE;
+
+fn saved(folder: &TempDir, name: &str, text: &str) -> String {
+    let path = folder.path().join(name);
+    std::fs::write(&path, text).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+#[test]
+fn an_exported_design_reads_back_as_the_same_model() {
+    let best = &json(&["search", REFERENCE])["best"];
+    let design = format!("design={}", best["design"].as_str().unwrap());
+    let folder = TempDir::new().unwrap();
+    let config = saved(&folder, "config.json", &printed(&["export", "config", REFERENCE, &design]));
+    let estimate = json(&["estimate", REFERENCE, "--model-file", &config]);
+    assert_eq!(estimate["params"]["total"], best["total_params"]);
+    assert_eq!(
+        json(&["estimate", estimate["link"].as_str().unwrap()])["params"],
+        estimate["params"]
+    );
+}
+
+#[test]
+fn a_model_file_replaces_the_links_model_and_yields_to_overrides() {
+    let config = include_str!("../../manual/config.json");
+    let folder = TempDir::new().unwrap();
+    let [six, three] = [6, 3].map(|layers| {
+        let text = config.replace("layers\": 6", &format!("layers\": {layers}"));
+        saved(&folder, &format!("{layers}.json"), &text)
+    });
+    let params = |args: &[&str]| json(&[&["estimate"], args].concat())["params"].clone();
+    let expected = params(&["--model-file", &three]);
+    assert_ne!(params(&["--model-file", &six]), expected);
+    assert_eq!(params(&["--model-file", &six, "model.layers=3"]), expected);
+    assert_eq!(params(&["model=qwen3-4b&model.layers=9", "--model-file", &three]), expected);
+    assert!(
+        refusal(&["estimate", "--model-file", &six, "model=qwen3-4b"]).contains("--model-file")
+    );
+}
+
+#[test]
+fn a_file_may_stand_anywhere_or_come_from_standard_input() {
+    let runs = include_str!("../../manual/runs.csv");
+    let folder = TempDir::new().unwrap();
+    let path = saved(&folder, "lr=0.01.csv", runs);
+    let link = &json(&["fit-law", &path, "prompt=77"])["link"];
+    assert!(link.as_str().unwrap().contains("law=custom"), "{link}");
+    assert_eq!(&json(&["fit-law", "prompt=77", &path])["link"], link);
+    let piped = rafter_given(runs, &["fit-law", "-", "prompt=77", "--json"]).stdout;
+    assert_eq!(&serde_json::from_slice::<serde_json::Value>(&piped).unwrap()["link"], link);
+}
+
+#[test]
+fn a_missing_or_unreadable_file_is_named() {
+    let folder = TempDir::new().unwrap();
+    let directory = folder.path().to_str().unwrap();
+    assert!(refusal(&["calibrate"]).contains("name a file"));
+    for path in ["no-such-file.json", directory] {
+        assert!(refusal(&["calibrate", path]).contains(path));
+        assert!(refusal(&["estimate", "--model-file", path]).contains(path));
+    }
+}

@@ -1,0 +1,48 @@
+//! Links, overrides and bad arguments.
+
+use super::{json, refusal};
+
+fn link(args: &[&str]) -> String {
+    json(&[&["estimate"], args].concat())["link"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_link_or_a_fragment_comes_first_and_keys_override_it() {
+    let expected = link(&["prompt=77", "output=5"]);
+    let fragment = link(&["prompt=77", "output=9"]);
+    for prefix in ["", "#", "https://example.org/rafter/#", "https://example.org/?from=chat#"] {
+        assert_eq!(link(&[&format!("{prefix}{fragment}"), "Output=5"]), expected);
+    }
+    assert!(refusal(&["estimate", "output=5", &format!("#{fragment}")]).contains("come before"));
+}
+
+#[test]
+fn an_override_is_taken_literally() {
+    let written = link(&["prompt=77", "device.name=R&D #2 at 50%"]);
+    assert!(written.contains("device.name=R%26D%20%232%20at%2050%25"), "{written}");
+}
+
+#[test]
+fn another_profile_drops_what_the_link_said_of_the_old_one() {
+    let orin = link(&["runtime=ideal", "weights=q8_0", "device.bandwidth_gb_s=500"]);
+    let pi = ["device=raspberry-pi-5", "runtime=ideal", "weights=q8_0"];
+    assert_eq!(link(&[&orin, pi[0]]), link(&pi));
+    assert_eq!(link(&[&orin, "device=jetson-agx-orin-64gb"]), orin);
+    assert_eq!(link(&[&link(&[]), "workload=smart-home"]), link(&["workload=smart-home"]));
+}
+
+#[test]
+fn a_bad_value_exits_with_2_and_names_its_key() {
+    for key in ["prompt", "max_ms", "device", "device.bandwidth_gb_s", "space.layers", "weights"] {
+        for value in ["0", "-1", "", "many", "NaN", "1e999", "two\nlines\x1b[2J"] {
+            let message = refusal(&["search", &format!("{key}={value}")]);
+            assert!(message.starts_with(&format!("error: {key}: ")), "{message}");
+            assert!(!message.contains('\x1b'));
+        }
+    }
+    assert!(refusal(&["search", "promt=5"]).contains("did you mean prompt"));
+    assert!(refusal(&["search", "prompt"]).contains("`prompt` is not KEY=VALUE"));
+    assert!(
+        refusal(&["search", &format!("v=1&device.name={}", "x".repeat(32_000))]).contains("32 kB")
+    );
+}
