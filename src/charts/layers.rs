@@ -145,8 +145,11 @@ impl<'a> Scene<'a> {
         if !mark.label.is_empty() {
             let ring = |gap| AROUND.map(|towards| Spot { from: at, towards, radius, gap });
             let spots = [5.0, 16.0, 32.0].map(ring).concat();
-            let font =
-                if radius >= 5.5 && symbol != Symbol::Dot { Font::STRONG } else { Font::LABEL };
+            let font = if radius >= 5.5 && matches!(symbol, Symbol::Ring | Symbol::Diamond) {
+                Font::STRONG
+            } else {
+                Font::LABEL
+            };
             self.label(
                 &mark.label,
                 font,

@@ -77,13 +77,11 @@ impl Chart {
 
 /// The height that suits a plot at this width, in CSS pixels.
 pub fn height(plot: &Plot, width: f64) -> f64 {
-    const ROW: f64 = 28.0;
+    const USUAL: f64 = 390.0;
     const AXIS: f64 = 52.0;
-    match &plot.y.scale {
-        Scale::Categories(names) => {
-            let key = Key::new(plot, width, Theme::Light.palette(), false);
-            (names.len().max(2) as f64 * ROW).min(1600.0) + AXIS + key.height
-        }
-        _ => (width * 1.2).clamp(300.0, 400.0).round(),
-    }
+    let Scale::Categories(names) = &plot.y.scale else { return USUAL };
+    let around = AXIS + Key::new(plot, width, Theme::Light.palette(), false).height;
+    // Rows spread out to match a neighbouring chart's height, but only so far.
+    let [least, most] = [26.0, 40.0].map(|row| (names.len().max(2) as f64 * row).min(1600.0));
+    around + (USUAL - around).clamp(least, most)
 }

@@ -119,15 +119,19 @@ impl Page {
     }
 
     fn figures(&mut self, figures: &[Figure]) {
-        let height =
-            if figures.iter().all(|figure| figure.detail.is_empty()) { 46.0 } else { 60.0 };
+        const LINE: f64 = 14.0;
+        let details = figures.iter().map(|figure| figure.detail.lines().count()).max();
+        let height = 46.0 + LINE * details.unwrap_or(0) as f64;
         let mut x = 0.0;
-        for figure in figures {
-            let lines = [
-                (&figure.label, SMALL, Ink::Muted, 10.0),
-                (&figure.value, TITLE, Ink::Text, 28.0),
-                (&figure.detail, SMALL, Ink::Muted, 45.0),
-            ];
+        for Figure { label, value, detail, .. } in figures {
+            let mut lines =
+                vec![(label.as_str(), SMALL, Ink::Muted, 10.0), (value, TITLE, Ink::Text, 28.0)];
+            lines.extend(
+                detail
+                    .lines()
+                    .zip(0..)
+                    .map(|(line, n)| (line, SMALL, Ink::Muted, 45.0 + LINE * f64::from(n))),
+            );
             let width = lines.iter().map(|(text, font, ..)| font.width(text)).fold(0.0, f64::max);
             if x > 0.0 && x + width > ROOM {
                 (x, self.y) = (0.0, self.y + height);

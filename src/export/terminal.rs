@@ -46,7 +46,9 @@ fn paragraph(prefix: &str, text: &str) -> Vec<String> {
 
 fn figures(figures: &[Figure]) -> Vec<String> {
     let row = |figure: &Figure| {
-        [&figure.label, &figure.value, &figure.detail].map(|text| printable(text)).to_vec()
+        [&figure.label, &figure.value, &figure.detail.replace('\n', ", ")]
+            .map(|text| printable(text))
+            .to_vec()
     };
     aligned(&figures.iter().map(row).collect::<Vec<_>>(), &[false; 3])
 }

@@ -53,7 +53,7 @@ pub enum Tone {
 pub struct Figure {
     pub label: String,
     pub value: String,
-    /// A smaller second line, such as the 80% range.
+    /// A smaller line or two beneath, such as the 80% range.
     pub detail: String,
     /// How the value follows from the inputs, with the numbers filled in.
     pub formula: String,

@@ -43,7 +43,7 @@ pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenari
 pub fn scope() -> Part {
     Part::Paragraph(text![
         "The search covers only the layer kinds that the loss law was fitted on: multi-head or \
-         grouped attention, with a gated FFN or routed experts. The Model view times every other kind."
+         grouped attention, and a gated FFN or experts."
     ])
 }
 

@@ -3,7 +3,8 @@
 use super::picks::{self, link};
 use super::summary::memory;
 use crate::answer::Verdict;
-use crate::report::{Span, Text, bytes, count, millis, percent, trimmed};
+use crate::answer::verdict::Rival;
+use crate::report::{Span, Text, bytes, millis, percent};
 use crate::scenario::{Scenario, space};
 use crate::text;
 
@@ -20,9 +21,9 @@ pub fn at_equal_latency(verdict: &Verdict, scenario: &Scenario) -> Text {
         (Some(rival), _) => {
             let is_best = verdict.best.is_some_and(|best| best.design == rival.found.design);
             let whose = if is_best {
-                "this one".into()
+                "this design".into()
             } else {
-                link("another design", &rival.found.design)
+                link("the frontier", &rival.found.design)
             };
             text![
                 format!("At the {name} shape's latency ({ms}), "),
@@ -31,12 +32,31 @@ pub fn at_equal_latency(verdict: &Verdict, scenario: &Scenario) -> Text {
                 change(rival.gain),
                 " predicted ",
                 Span::Term("perplexity".to_owned(), PERPLEXITY.to_owned()),
-                format!(", {}. ", trained_alike(scenario)),
+                format!(
+                    ", {}. {}",
+                    trained_alike(scenario),
+                    credit(rival, comparison.dense_rival.as_ref())
+                ),
             ]
         }
     };
     text.0.push(standing(verdict, scenario).into());
     text
+}
+
+/// How much of a gain is owed to the law's one term for experts.
+fn credit(rival: &Rival, dense: Option<&Rival>) -> String {
+    let Some(dense) = dense.filter(|_| rival.gain > 0.0 && !rival.found.design.routing.is_dense())
+    else {
+        return String::new();
+    };
+    let verb = if dense.gain < 0.0 { "lose" } else { "gain" };
+    let dense_gain = format!("designs {verb} {}", percent(dense.gain.abs()));
+    if dense.gain < rival.gain / 2.0 {
+        format!("The gain rests on the law's credit for experts: dense {dense_gain}. ")
+    } else {
+        format!("Without the law's credit for experts, {dense_gain}. ")
+    }
 }
 
 const PERPLEXITY: &str =
@@ -61,36 +81,23 @@ pub fn standing(verdict: &Verdict, scenario: &Scenario) -> String {
     format!("{} itself {standing}.", model.name)
 }
 
-/// How much of the answer is owed to experts.
+/// The best dense design, beside the best.
 pub fn dense(verdict: &Verdict, scenario: &Scenario) -> Text {
     if scenario.value(&space::DENSE_ONLY) == "1" {
         let allow = Span::Action("Allow experts".to_owned(), picks::set(&space::DENSE_ONLY, ""));
         return text!["Only dense designs are searched. ", allow, ". "];
     }
-    let Some(best) = verdict.best.filter(|best| !best.design.routing.is_dense()) else {
-        return text![
-            "The best design is dense, so it owes nothing to the law's credit for experts. "
-        ];
-    };
-    let Some(dense) = verdict.best_dense else {
-        return text!["No dense design meets the budget. "];
-    };
-    let mut text = match (&verdict.comparison.rival, &verdict.comparison.dense_rival) {
-        (Some(all), Some(dense)) if all.gain > 0.0 && dense.gain < all.gain / 2.0 => {
-            let verb = if dense.gain < 0.0 { "lose" } else { "gain" };
-            let gain = percent(dense.gain.abs());
-            text![format!(
-                "The gain rests on the law's credit for experts: dense designs {verb} {gain} there. "
-            )]
+    match verdict.best_dense {
+        None => text!["No dense design meets the budget. "],
+        dense if dense == verdict.best => text!["No mixture of experts does better. "],
+        Some(dense) => {
+            text![
+                "The ",
+                link("best dense design", &dense.design),
+                format!(" has a loss of {:.3}. ", dense.loss)
+            ]
         }
-        _ => Text::default(),
-    };
-    text.0.extend([
-        "The ".into(),
-        link("best dense design", &dense.design),
-        format!(" in budget has a loss of {:.3} against {:.3}. ", dense.loss, best.loss).into(),
-    ]);
-    text
+    }
 }
 
 /// A gain in perplexity as `24% lower`.
@@ -99,5 +106,5 @@ pub fn change(gain: f64) -> Span {
 }
 
 pub fn trained_alike(scenario: &Scenario) -> String {
-    format!("both trained from scratch on {} tokens", trimmed(&count(scenario.law.tokens)))
+    format!("both trained from scratch on {}", scenario.law.training())
 }

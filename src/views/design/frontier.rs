@@ -140,7 +140,7 @@ fn axes(verdict: &Verdict, scenario: &Scenario) -> Option<(Axis, Axis)> {
     let tenths = [((loss[0] - 0.03) * 10.0).floor(), ((loss[1] + 0.02) * 10.0).ceil()];
     Some((
         Axis::log(objective_name(scenario.budget.objective), "ms")
-            .within(ms[0] / 1.15, ms[1] * 1.25),
+            .within(ms[0] / 1.15, ms[1] * 1.6),
         Axis::linear("Predicted loss", "").within(tenths[0] / 10.0, tenths[1] / 10.0),
     ))
 }

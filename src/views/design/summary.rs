@@ -4,7 +4,7 @@ use super::picks::{self, shape};
 use super::{QUICK_TIES, TIES, caveats, comparison, shortfall};
 use crate::answer::{Verdict, estimate_model};
 use crate::law::perplexity_gain;
-use crate::report::{Action, Button, Figure, Part, Report, Span, Text, bytes, grouped, trimmed};
+use crate::report::{Action, Button, Part, Report, Span, Text, bytes, grouped, trimmed};
 use crate::scenario::{Problem, Scenario, space};
 use crate::search::{Found, MAX_TIES};
 use crate::text;
@@ -24,21 +24,20 @@ pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem>
 
     let mut report = vec![Part::Headline(text![shape(&shown.design)])];
     if is_best {
-        let first =
-            [text![binding(verdict, scenario)], comparison::at_equal_latency(verdict, scenario)];
-        let second = [comparison::dense(verdict, scenario), near_ties(verdict, scenario)];
-        report.extend(
-            [first, second].map(|[start, end]| Part::Paragraph(Text([start.0, end.0].concat()))),
-        );
+        let standing = [
+            text![binding(verdict, scenario)],
+            comparison::dense(verdict, scenario),
+            near_ties(verdict, scenario),
+        ];
+        report.push(Part::Paragraph(Text(standing.into_iter().flat_map(|text| text.0).collect())));
+        report.push(Part::Paragraph(comparison::at_equal_latency(verdict, scenario)));
     } else {
         report.push(Part::Paragraph(selection(&shown, verdict, scenario)));
     }
-    let mut numbers = figures(&estimate, &model, scenario);
-    numbers.push(Figure::training(&estimate, &scenario.law));
-    report.extend([Part::Figures(numbers), buttons(&shown, scenario)]);
-    report.extend(shortfall::advice(verdict, scenario));
     report.extend(caveats::of(&estimate, verdict, is_best, scenario));
-    report.extend(evidence(&estimate));
+    report.extend([Part::Figures(figures(&estimate, &model, scenario)), buttons(&shown, scenario)]);
+    report.push(evidence(&estimate));
+    report.extend(shortfall::advice(verdict, scenario));
     if !is_best {
         report.extend(warnings(estimate.loss_note.as_slice()));
     }
@@ -72,15 +71,15 @@ fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
     if scenario.space.size() > QUICK_TIES {
         return text![
             open("Near-ties".to_owned()),
-            format!(" lie within {distance} of this loss.")
+            format!(" lie within {distance} of the best loss.")
         ];
     }
     match verdict.ties(scenario).map_or(0, |ties| ties.count) {
-        0 | 1 => text![format!("No other design in budget is within {distance} of this loss.")],
+        0 | 1 => text![format!("No other design in budget is within {distance} of the best loss.")],
         count => {
             let more = if count == MAX_TIES { " or more" } else { "" };
             let designs = format!("{}{more} designs", grouped(count.into()));
-            text![open(designs), format!(" are within {distance} of this loss.")]
+            text![open(designs), format!(" are within {distance} of the best loss.")]
         }
     }
 }

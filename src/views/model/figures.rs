@@ -17,25 +17,13 @@ pub fn figures(estimate: &Estimate, model: &Model, scenario: &Scenario) -> Vec<F
         parameters(estimate, model),
     ];
     if let (Some(value), Ok(shape)) = (estimate.loss, Shape::of(model)) {
-        figures.push(loss(value, &shape, &scenario.law));
+        figures.push(loss(value, &shape, estimate, &scenario.law));
     }
     figures
 }
 
-impl Figure {
-    fn new(label: &str, value: String, detail: String, formula: &[String]) -> Self {
-        Self { label: label.to_owned(), value, detail, formula: formula.join("\n") }
-    }
-
-    /// The arithmetic to train a shape on as many tokens as the law's runs.
-    pub fn training(estimate: &Estimate, law: &Law) -> Self {
-        let (tokens, value) = (trimmed(&count(law.tokens)), flops(estimate.training_flops));
-        let formula = [
-            "training = 6 × active parameters × tokens".to_owned(),
-            format!("         = 6 × {} × {tokens} = {value}", count(estimate.params.active)),
-        ];
-        Self::new("Training", value, format!("for {tokens} tokens"), &formula)
-    }
+fn figure(label: &str, value: String, detail: String, formula: &[String]) -> Figure {
+    Figure { label: label.to_owned(), value, detail, formula: formula.join("\n") }
 }
 
 fn total(estimate: &Estimate, scenario: &Scenario) -> Figure {
@@ -46,43 +34,37 @@ fn total(estimate: &Estimate, scenario: &Scenario) -> Figure {
         format!("      = {} + {steps} × {} = {value}", millis(prefill.ms), millis(decode.step_ms)),
     ];
     let detail = spread(estimate.total_ms_range, estimate.total_ms_ideal, "floor", millis);
-    Figure::new("Total", value, detail, &formula)
+    figure("Total", value, detail, &formula)
 }
 
 fn first_token(estimate: &Estimate) -> Figure {
     let (ms, rate) = (estimate.prefill.ms, &estimate.prefill.rate);
     let ms_at = |tokens_per_s: f64| ms * rate.tokens_per_s / tokens_per_s;
     let range = rate.tokens_per_s_range.map(|[slow, fast]| [fast, slow].map(ms_at));
-    let detail = match spread(range, rate.tokens_per_s_ideal.map(ms_at), "floor", millis) {
-        detail if detail.is_empty() => format!("{} tok/s prefill", significant(rate.tokens_per_s)),
-        detail => detail,
-    };
+    let detail = spread(range, rate.tokens_per_s_ideal.map(ms_at), "floor", millis);
     let mut formula = by_limit(estimate, Phase::Prefill);
     formula.push(format!(
         "first token = {}, or {} tok/s of prefill",
         millis(ms),
         significant(rate.tokens_per_s)
     ));
-    Figure::new("First token", millis(ms), detail, &formula)
+    figure("First token", millis(ms), detail, &formula)
 }
 
 fn decode(estimate: &Estimate, scenario: &Scenario) -> Figure {
     let (step, rate) = (millis(estimate.decode.step_ms), &estimate.decode.rate);
     let write = |tokens_per_s| format!("{} tok/s", significant(tokens_per_s));
     let value = write(rate.tokens_per_s);
-    let detail = match spread(rate.tokens_per_s_range, rate.tokens_per_s_ideal, "ideal", write) {
-        detail if detail.is_empty() => format!("{step} a step"),
-        detail => detail,
-    };
+    let detail = spread(rate.tokens_per_s_range, rate.tokens_per_s_ideal, "ideal", write);
     let mut formula = by_limit(estimate, Phase::Decode);
     formula.push(format!(
         "decode = batch ÷ mean step = {} ÷ {step} = {value}",
         scenario.workload.batch
     ));
-    Figure::new("Decode", value, detail, &formula)
+    figure("Decode", value, detail, &formula)
 }
 
-/// `82.0–120 ms · floor 61.0`, naming a unit only where it changes.
+/// `82.0–120 ms` above `floor 61.0 ms`; nothing under the ideal runtime.
 fn spread(
     range: Option<[f64; 2]>,
     ideal: Option<f64>,
@@ -92,8 +74,7 @@ fn spread(
     let (Some([low, high]), Some(ideal)) = (range, ideal) else { return String::new() };
     let high = write(high);
     let unit = high.find(' ').map_or("", |at| &high[at..]);
-    let [low, ideal] = [low, ideal].map(|value| write(value).trim_end_matches(unit).to_owned());
-    format!("{low}–{high} · {name} {ideal}")
+    format!("{}–{high}\n{name} {}", write(low).trim_end_matches(unit), write(ideal))
 }
 
 /// A phase's operators, summed by what limits them.
@@ -151,7 +132,7 @@ fn memory(memory: &Memory) -> Figure {
         format!("       = {} = {value}", sizes.join(" + ")),
     ];
     let detail = memory.usable_bytes.map(|usable| format!("of {} usable", trimmed(&bytes(usable))));
-    Figure::new("Memory", value, detail.unwrap_or_default(), &formula)
+    figure("Memory", value, detail.unwrap_or_default(), &formula)
 }
 
 fn parameters(estimate: &Estimate, model: &Model) -> Figure {
@@ -169,14 +150,14 @@ fn parameters(estimate: &Estimate, model: &Model) -> Figure {
         );
         detail = format!("{} active", count(all.active));
     }
-    Figure::new("Parameters", count(all.total), detail, &formula)
+    figure("Parameters", count(all.total), detail, &formula)
 }
 
-fn loss(value: f64, shape: &Shape, law: &Law) -> Figure {
+fn loss(value: f64, shape: &Shape, estimate: &Estimate, law: &Law) -> Figure {
     let [l, d] = [shape.layers, shape.width];
     let [r, rho] = [shape.ratio, shape.sparsity].map(|it| trimmed(&significant(it)));
     let n = |coefficient: f64| trimmed(&significant(coefficient));
-    let tokens = trimmed(&count(law.tokens));
+    let (tokens, training) = (trimmed(&count(law.tokens)), flops(estimate.training_flops));
     let formula = [
         "loss = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞".to_owned(),
         format!(
@@ -186,8 +167,9 @@ fn loss(value: f64, shape: &Shape, law: &Law) -> Figure {
             ratio = n(law.alpha_ratio),
         ),
         "l layers, d width, r active FFN width over d, ρ share of experts active, d_m KV heads × head size.".to_owned(),
-        format!("In nats a token, for this shape trained from scratch on {tokens} tokens ({}).", law.name),
+        format!("In nats a token, for this shape trained from scratch on {} ({}).", law.training(), law.name),
         "It says nothing of a released checkpoint or of quantisation.".to_owned(),
+        format!("training = 6 × active parameters × tokens = 6 × {} × {tokens} = {training}", count(estimate.params.active)),
     ];
-    Figure::new("Loss", format!("{value:.3}"), "from scratch".to_owned(), &formula)
+    figure("Loss", format!("{value:.3}"), format!("{training} to train"), &formula)
 }

@@ -11,7 +11,7 @@ const NEAR: f64 = 1.5;
 /// The radius of a mark that takes all of a request's time.
 const FULL_RADIUS: f64 = 17.0;
 /// Marks with a smaller share of the time are named only in their tips.
-const LABELLED_SHARE: f64 = 0.04;
+const LABELLED_SHARE: f64 = 0.01;
 
 pub fn plot(estimate: &Estimate) -> Plot {
     let Roof { peak_tflops: peak, ridge_flops_per_byte: ridge, .. } = estimate.roof;
@@ -20,12 +20,13 @@ pub fn plot(estimate: &Estimate) -> Plot {
         .fold((ridge / 2.0, ridge, peak), |(left, right, bottom), (x, y)| {
             (left.min(x), right.max(x), bottom.min(y))
         });
-    let (left, right) = (left / 3.0, right * 6.0);
+    let (left, right) = (left / 3.0, (right * 4.0).max(ridge * 30.0));
     let x = Axis::log("FLOP per byte", "").within(left, right);
-    let y = Axis::log("TFLOP/s", "").within(bottom / 3.0, peak * 3.0);
+    let y = Axis::log("TFLOP/s", "").within(bottom / 3.0, peak * 4.0);
     let mut plot = Plot::new(TITLE, alt(estimate), x, y);
     plot.layers.extend(roof(&estimate.roof, (left, right)));
-    for look in PHASES {
+    // Decode's marks tend to be the largest, so they go at the back.
+    for look in PHASES.iter().rev() {
         let marks =
             clusters(estimate, look).iter().filter_map(|it| mark(it, look, estimate)).collect();
         plot.layers.push(Layer::series(look.name, look.ink, look.symbol, marks));
@@ -77,7 +78,7 @@ fn mark(cluster: &[&Operator], look: &Look, estimate: &Estimate) -> Option<Mark>
     let label = match cluster {
         _ if share < LABELLED_SHARE => String::new(),
         [only] => only.name.to_owned(),
-        _ => format!("{} +{}", cluster[0].name, cluster.len() - 1),
+        _ => format!("{}, {} more", cluster[0].name, cluster.len() - 1),
     };
     Some(
         Mark::new(x, y, tip.join("\n"))

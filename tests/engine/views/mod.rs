@@ -1,1 +1,72 @@
-//! Tests of views.
+//! The Design and Model views: what they say, and where their actions lead.
+
+mod design;
+mod model;
+
+use rafter::answer::Session;
+use rafter::export::terminal;
+use rafter::report::{Action, Figure, Part, Plot, Report, Span, Table};
+use rafter::scenario::Scenario;
+use rafter::views;
+
+fn panel(id: &str, scenario: &Scenario) -> Report {
+    views::panel(id, scenario, &mut Session::default()).unwrap()
+}
+
+/// A panel's text on one line.
+fn words(id: &str, scenario: &Scenario) -> String {
+    terminal(&panel(id, scenario)).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_says(id: &str, scenario: &Scenario, phrases: &[&str]) {
+    let words = words(id, scenario);
+    for phrase in phrases {
+        assert!(words.contains(phrase), "`{phrase}` is not in: {words}");
+    }
+}
+
+fn plot(id: &str, scenario: &Scenario) -> Plot {
+    let mut parts = panel(id, scenario).into_iter();
+    parts.find_map(|part| if let Part::Chart(plot) = part { Some(plot) } else { None }).unwrap()
+}
+
+fn table(id: &str, scenario: &Scenario) -> Table {
+    let mut parts = panel(id, scenario).into_iter();
+    parts.find_map(|part| if let Part::Table(table) = part { Some(table) } else { None }).unwrap()
+}
+
+fn figures(id: &str, scenario: &Scenario) -> Vec<Figure> {
+    let mut parts = panel(id, scenario).into_iter();
+    parts.find_map(|part| if let Part::Figures(all) = part { Some(all) } else { None }).unwrap()
+}
+
+/// The buttons and the words that can be clicked, by their labels.
+fn actions(id: &str, scenario: &Scenario) -> Vec<(String, Action)> {
+    let mut actions = Vec::new();
+    for part in panel(id, scenario) {
+        match part {
+            Part::Buttons(buttons) => {
+                actions.extend(buttons.into_iter().map(|it| (it.label, it.action)))
+            }
+            Part::Paragraph(text) => {
+                actions.extend(text.0.into_iter().filter_map(|span| match span {
+                    Span::Action(words, action) => Some((words, action)),
+                    _ => None,
+                }))
+            }
+            _ => {}
+        }
+    }
+    actions
+}
+
+fn follow(action: &Action, scenario: &Scenario) -> Scenario {
+    let Action::Change(keys) = action else { panic!("{action:?} changes no key") };
+    scenario.with(keys).unwrap()
+}
+
+fn click(id: &str, label: &str, scenario: &Scenario) -> Scenario {
+    let found = actions(id, scenario).into_iter().find(|(words, _)| words == label);
+    follow(&found.unwrap_or_else(|| panic!("{id} has no `{label}`")).1, scenario)
+}

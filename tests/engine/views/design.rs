@@ -1,0 +1,166 @@
+use proptest::prelude::*;
+use rafter::answer::{Session, search};
+use rafter::charts::{Chart, Theme, twin};
+use rafter::report::{Emphasis, Layer};
+use rafter::scenario::{Keys, Scenario};
+
+use super::{actions, assert_says, click, figures, follow, panel, plot, table, words};
+use crate::support::{on_reference, scenario, seeded};
+
+fn best_loss(scenario: &Scenario) -> Option<f64> {
+    search(scenario, &mut Session::default()).unwrap().best.map(|best| best.loss)
+}
+
+#[test]
+fn the_answer_gives_the_numpy_references_design_and_gains() {
+    let scenario = on_reference("");
+    let phrases = [
+        "20 layers × 1792 wide, FFN ×0.5, 1 of 8 experts, 2 KV heads",
+        "Best within 100 ms and 4 GB; latency binds.",
+        "latency (98.3 ms)",
+        "24% lower predicted perplexity, both trained from scratch on 10B tokens",
+        "The gain rests on the law's credit for experts: dense designs gain 1%.",
+        "Qwen2.5-0.5B itself meets the budget.",
+        "36 designs are within 0.03",
+        "The output head takes 53% of a decode step",
+        "507M active",
+        "3.04e19 FLOP to train",
+        "a floor: real runtimes are slower",
+    ];
+    assert_says("answer", &scenario, &phrases);
+    assert!(figures("answer", &scenario).iter().all(|it| it.formula.contains('=')));
+    assert_says("designs", &scenario, &["only the layer kinds that the loss law was fitted on"]);
+}
+
+#[test]
+fn the_comparison_stays_at_equal_latency_whatever_the_budget() {
+    let phrases = ["24% lower", "Qwen2.5-0.5B itself misses the budget, at 98.3 ms."];
+    assert_says("answer", &on_reference("max_ms=50"), &phrases);
+    assert_says("answer", &on_reference("max_gb=0.9"), &["itself needs 1.00 GB, over 900 MB."]);
+    assert_says("answer", &on_reference("space.vocab=32000"), &["favours the smaller"]);
+}
+
+#[test]
+fn the_answer_names_the_limit_that_binds_and_the_edges() {
+    assert_says("answer", &on_reference("max_ms=5000"), &["; memory binds."]);
+    assert_says("answer", &on_reference("max_ms=5000&max_gb=9000"), &["the device's usable 4 TB"]);
+    assert_says(
+        "answer",
+        &on_reference("space.layers=8,12"),
+        &["edge of the search space (most layers"],
+    );
+    assert!(!words("answer", &on_reference("")).contains("edge"));
+}
+
+#[test]
+fn the_best_dense_design_is_what_the_dense_only_switch_finds() {
+    let headline = |scenario: &Scenario| panel("answer", scenario).remove(0);
+    let selected = click("answer", "best dense design", &on_reference(""));
+    assert_eq!(headline(&selected), headline(&on_reference("dense_only=1")));
+    assert_says("answer", &selected, &["dense", "is within 100 ms and 4 GB", "31% higher"]);
+    let back = click("answer", "Back to the best design", &selected);
+    assert_eq!(headline(&back), headline(&on_reference("")));
+}
+
+#[test]
+fn a_point_of_the_chart_selects_its_row_and_opens_in_the_model_view() {
+    let start = on_reference("");
+    let chart = Chart::new(&plot("frontier", &start), (700.0, 390.0), Theme::Light);
+    let slowest =
+        chart.hits.iter().max_by(|a, b| a.x.total_cmp(&b.x)).filter(|it| it.action.is_some());
+    let slowest = slowest.unwrap();
+    let selected = follow(slowest.action.as_ref().unwrap(), &start);
+    let shape = slowest.tip.lines().next().unwrap();
+
+    assert_says("answer", &selected, &[shape, "This selected design misses 100 ms."]);
+    let rows = table("designs", &selected).rows;
+    assert_eq!(rows.len(), 138);
+    assert_eq!(rows.iter().position(|row| row.emphasis == Emphasis::Selected), Some(137));
+    assert_ne!(plot("roofline", &selected), plot("roofline", &start));
+    assert_says("estimate", &click("answer", "Inspect", &selected), &[shape]);
+}
+
+#[test]
+fn four_designs_can_be_pinned_and_no_more() {
+    let mut scenario = on_reference("");
+    assert!(panel("pins", &scenario).is_empty());
+    let rows = table("designs", &scenario).rows;
+    for row in &rows[..4] {
+        scenario = click("answer", "Pin", &follow(row.action.as_ref().unwrap(), &scenario));
+    }
+    let pins = table("pins", &scenario);
+    assert_eq!(pins.columns.len(), 5);
+    let losses = pins.rows.iter().find(|row| row.values[0].words() == "Loss").unwrap();
+    assert!(rows.iter().zip(&losses.values[1..]).all(|(row, loss)| row.values.contains(loss)));
+
+    let fifth = follow(rows[4].action.as_ref().unwrap(), &scenario);
+    assert!(actions("answer", &fifth).iter().all(|(label, _)| label != "Pin"));
+    assert_eq!(click("answer", "Unpin", &scenario).picks.pinned.len(), 3);
+}
+
+#[test]
+fn designs_outside_the_laws_range_are_marked_in_the_answer_the_table_and_the_chart() {
+    let scenario = on_reference("space.layers=40,48&max_ms=500");
+    assert_says("answer", &scenario, &["extrapolated", "depth"]);
+    let rows = table("designs", &scenario).rows;
+    assert!(rows.iter().all(|row| row.values.last().unwrap().words().contains("extrapolated")));
+    assert!(plot("frontier", &scenario).layers.iter().any(|layer| {
+        matches!(layer, Layer::Marks { label, marks, .. } if label.contains("range") && marks.len() == rows.len())
+    }));
+}
+
+#[test]
+fn the_failing_limit_is_named() {
+    assert_says("answer", &on_reference("max_ms=1"), &["Latency is the limit that fails."]);
+    assert_says("answer", &on_reference("max_gb=0.1"), &["Memory is the limit that fails."]);
+    assert_says("answer", &on_reference("max_ms=1&max_gb=0.1"), &["Both limits fail."]);
+    assert_says("answer", &on_reference("max_ms=21"), &["as shallow as the search space goes"]);
+}
+
+#[test]
+fn every_preset_gives_a_deep_design_or_a_way_to_one_on_three_boards() {
+    for device in ["jetson-agx-orin-64gb", "jetson-orin-nano-8gb", "raspberry-pi-5"] {
+        for workload in rafter::answer::list().workloads {
+            let mut scenario = scenario(&format!("device={device}&workload={}", workload.id));
+            let offers = actions("answer", &scenario);
+            if let Some((_, offer)) = offers.iter().find(|(label, _)| label.starts_with("Allow")) {
+                scenario = follow(offer, &scenario);
+            }
+            let best = search(&scenario, &mut Session::default()).unwrap().best;
+            assert!(best.is_some_and(|best| best.layers > 4), "{device}, {}", workload.id);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn every_offer_lowers_the_loss_and_no_panel_shows_a_non_number(
+        ms in -1.0..3.0f64,
+        gb in -1.5..1.0f64,
+        device_gb in prop::sample::select(vec![0.2, 8.0]),
+        objective in prop::sample::select(vec!["total", "prefill", "decode"]),
+        output in prop::sample::select(vec![1, 16]),
+    ) {
+        let keys = Keys::default()
+            .with("max_ms", 10f64.powf(ms))
+            .with("max_gb", 10f64.powf(gb))
+            .with("device.memory_gb", device_gb)
+            .with("objective", objective)
+            .with("output", output);
+        let scenario = on_reference("space.width=768,1024&space.kv_heads=2").with(&keys).unwrap();
+        let loss = best_loss(&scenario);
+        let offers: Vec<_> = actions("answer", &scenario).into_iter().filter(|(label, _)| label.starts_with("Allow")).collect();
+        prop_assert!(loss.is_some() || !offers.is_empty());
+        for (label, offer) in offers {
+            let offered = best_loss(&follow(&offer, &scenario));
+            prop_assert!(offered.is_some_and(|it| it < loss.unwrap_or(f64::INFINITY)), "{label}");
+        }
+        for id in ["answer", "designs", "ties", "estimate", "operators"] {
+            let words = words(id, &scenario);
+            prop_assert!(!["NaN", "inf ", "∞"].iter().any(|it| words.contains(it)), "{words}");
+        }
+        prop_assert!(!twin(&plot("model-roofline", &scenario)).rows.is_empty());
+    }
+}

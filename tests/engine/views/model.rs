@@ -1,0 +1,77 @@
+use rafter::answer::{Session, list};
+use rafter::export::terminal;
+use rafter::report::Layer;
+use rafter::views::Command;
+use rafter::views::model::List;
+
+use super::{assert_says, click, figures, plot};
+use crate::support::{assert_close, on_reference, scenario};
+
+#[test]
+fn the_headline_says_whether_the_model_fits_and_keeps_its_rate() {
+    let kept = ["keeps within 100 ms", "98.3 ms (10.2 Hz)", "limited mostly by memory bandwidth"];
+    assert_says("estimate", &on_reference(""), &kept);
+    assert_says("estimate", &on_reference("max_ms=80"), &["misses 80 ms", "23% over the budget"]);
+    let prefill = ["misses 10 ms to the first token", "2.49 times the budget", "mostly by compute"];
+    assert_says("estimate", &on_reference("max_ms=10&objective=prefill"), &prefill);
+    assert_says("estimate", &on_reference("device.memory_gb=0.9"), &["does not fit"]);
+}
+
+#[test]
+fn formulas_hold_the_worked_examples_numbers() {
+    let formulas: Vec<_> =
+        figures("estimate", &on_reference("")).into_iter().map(|it| it.formula).collect();
+    for expected in [
+        "= 24.9 ms + 15 × 4.90 ms = 98.3 ms",
+        "÷ 42.5 TFLOP/s reached",
+        "1 ÷ 4.90 ms = 204 tok/s",
+        "= 988 MB + 12.8 MB = 1.00 GB",
+        "= 494,032,768",
+        "= 9.96 / 24^1.63 + ",
+    ] {
+        assert!(
+            formulas.iter().any(|it| it.contains(expected)),
+            "`{expected}` is not in {formulas:#?}"
+        );
+    }
+}
+
+#[test]
+fn the_bars_add_up_to_the_request() {
+    let bars = plot("time", &on_reference("")).layers.into_iter().flat_map(|layer| match layer {
+        Layer::Bars { bars, .. } => bars,
+        _ => Vec::new(),
+    });
+    assert_close(bars.map(|bar| bar.x.1 - bar.x.0).sum(), 98.34, 1e-4);
+}
+
+#[test]
+fn ideal_operators_lie_on_the_roof() {
+    let marks =
+        plot("model-roofline", &on_reference("")).layers.into_iter().flat_map(
+            |layer| match layer {
+                Layer::Marks { marks, .. } => marks,
+                _ => Vec::new(),
+            },
+        );
+    let on_roof = marks.inspect(|mark| assert_close(mark.y, (mark.x * 0.2048).min(42.5), 1e-9));
+    assert!(on_roof.count() >= 4);
+}
+
+#[test]
+fn a_selected_design_stands_in_for_the_model_until_it_is_dismissed() {
+    let selected = on_reference("design=l20-d1792-f896-e1/8-kv2-hd64-v151936");
+    assert_says("estimate", &selected, &["This is the selected design: 20 layers × 1792 wide"]);
+    let model = click("estimate", "Show Qwen2.5-0.5B instead", &selected);
+    assert_says("estimate", &model, &["Qwen2.5-0.5B keeps within"]);
+}
+
+#[test]
+fn the_list_names_every_device_and_model() {
+    let listing = list();
+    let shown = terminal(&List::report(&listing, &scenario(""), &mut Session::default()).unwrap());
+    let ids = listing.devices.iter().map(|it| it.id).chain(listing.models.iter().map(|it| it.id));
+    for id in ids {
+        assert!(shown.contains(&format!("\n  {id} ")), "{id}");
+    }
+}
