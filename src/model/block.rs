@@ -1,60 +1,47 @@
 //! The blocks that layers are made of. Each lists its tensors.
 
-use serde::{Deserialize, Serialize};
+use super::{Attention, Ffn, Latent, Params, Role, State, Tensor};
 
-use super::{Params, Role, Tensor};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Block {
     Attention(Attention),
+    Latent(Latent),
+    State(State),
     Ffn(Ffn),
+    LayerInput(LayerInput),
 }
 
-/// Multi-head or grouped attention.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Attention {
-    pub heads: u32,
-    pub kv_heads: u32,
-    pub head_dim: u32,
-    /// How many tokens a query sees, itself included.
-    pub window: Option<u32>,
-    pub qkv_bias: bool,
-    pub qk_norm: bool,
+/// The norms of the model's width that go with a block, and its other untimed parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Norms {
+    pub count: u32,
+    pub bias: bool,
+    pub extra: u32,
 }
 
-/// A gated feed-forward network, routed when it has more than one expert.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ffn {
-    /// Of one expert.
-    pub width: u32,
-    pub routing: Routing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Routing {
-    pub active: u32,
-    pub experts: u32,
-}
-
-/// What comes before the first layer and after the last.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ends {
-    pub width: u32,
-    pub vocab: u32,
-    pub tied: bool,
+/// Gates a token's embedding for this layer into the residual stream.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LayerInput {
+    pub embed: u32,
+    /// Of a low-rank branch beside the layer, or 0.
+    pub side_rank: u32,
 }
 
 impl Block {
+    #[inline]
     pub fn tensors(&self, width: u32, mut emit: impl FnMut(Tensor)) {
-        emit(Tensor::vector(Role::Norm, width));
-        match self {
-            Self::Attention(attention) => attention.tensors(width, emit),
-            Self::Ffn(ffn) => {
-                ffn.router(width).into_iter().for_each(&mut emit);
-                ffn.gate_and_up(width).into_iter().for_each(&mut emit);
-                emit(ffn.down(width));
+        let mut emit = |tensor: Tensor| {
+            if tensor.inputs > 0 && tensor.outputs > 0 {
+                emit(tensor);
             }
+        };
+        self.norms().tensors(width, &mut emit);
+        match self {
+            Self::Attention(attention) => attention.tensors(width, &mut emit),
+            Self::Latent(latent) => latent.tensors(width, &mut emit),
+            Self::State(state) => state.tensors(width, &mut emit),
+            Self::Ffn(ffn) => ffn.tensors(width, &mut emit),
+            Self::LayerInput(input) => input.matrices(width).into_iter().for_each(emit),
         }
     }
 
@@ -63,104 +50,64 @@ impl Block {
         self.tensors(width, |tensor| params = params + tensor.params());
         params
     }
+
+    /// Whether it carries information between tokens.
+    pub fn is_mixer(&self) -> bool {
+        matches!(self, Self::Attention(_) | Self::Latent(_) | Self::State(_))
+    }
+
+    /// The elements that one token adds to the cache, and the most tokens that are kept.
+    pub fn cache(&self) -> (u32, Option<u32>) {
+        match self {
+            Self::Attention(attention) if !attention.shared_kv && !attention.bidirectional => {
+                (2 * attention.kv_dim(), attention.window)
+            }
+            Self::Latent(latent) => (latent.cached_dim(), latent.window),
+            _ => (0, None),
+        }
+    }
+
+    pub fn norms(&self) -> Norms {
+        match self {
+            Self::Attention(Attention { norms, .. })
+            | Self::Latent(Latent { norms, .. })
+            | Self::State(State { norms, .. })
+            | Self::Ffn(Ffn { norms, .. }) => *norms,
+            Self::LayerInput(_) => Norms::NONE,
+        }
+    }
 }
 
-impl Attention {
-    /// The attention of a searched design: QK-norm and no biases.
-    pub fn of_design(width: u32, kv_heads: u32, head_dim: u32) -> Self {
-        Self { heads: width / head_dim, kv_heads, head_dim, qk_norm: true, ..Self::default() }
-    }
+impl Norms {
+    pub const NONE: Self = Self { count: 0, bias: false, extra: 0 };
 
-    pub fn query_dim(&self) -> u32 {
-        self.heads * self.head_dim
-    }
-
-    pub fn kv_dim(&self) -> u32 {
-        self.kv_heads * self.head_dim
-    }
-
-    pub fn qkv(&self, width: u32) -> [Tensor; 3] {
-        [(Role::Query, self.query_dim()), (Role::Key, self.kv_dim()), (Role::Value, self.kv_dim())]
-            .map(|(role, outputs)| Tensor::matrix(role, width, outputs))
-    }
-
-    pub fn output(&self, width: u32) -> Tensor {
-        Tensor::matrix(Role::Output, self.query_dim(), width)
-    }
-
-    fn tensors(&self, width: u32, mut emit: impl FnMut(Tensor)) {
-        for projection in self.qkv(width) {
-            emit(projection);
-            if self.qkv_bias {
-                emit(Tensor::vector(Role::Bias, projection.outputs));
+    #[inline]
+    pub(super) fn tensors(self, width: u32, emit: &mut impl FnMut(Tensor)) {
+        for _ in 0..self.count {
+            emit(Tensor::vector(Role::Norm, width));
+            if self.bias {
+                emit(Tensor::vector(Role::Bias, width));
             }
         }
-        if self.qk_norm {
-            [Tensor::vector(Role::Norm, self.head_dim); 2].into_iter().for_each(&mut emit);
+        if self.extra > 0 {
+            emit(Tensor::vector(Role::Bias, self.extra));
         }
-        emit(self.output(width));
     }
 }
 
-impl Ffn {
-    /// The FFN of a searched design: gated, with no shared expert and no biases.
-    pub fn of_design(width: u32, routing: Routing) -> Self {
-        Self { width, routing }
-    }
-
-    pub fn router(&self, width: u32) -> Option<Tensor> {
-        (!self.routing.is_dense())
-            .then(|| Tensor::matrix(Role::Router, width, self.routing.experts))
-    }
-
-    pub fn gate_and_up(&self, width: u32) -> [Tensor; 2] {
-        [Role::Gate, Role::Up].map(|role| self.expert(role, width, self.width))
-    }
-
-    pub fn down(&self, width: u32) -> Tensor {
-        self.expert(Role::Down, self.width, width)
-    }
-
-    fn expert(&self, role: Role, inputs: u32, outputs: u32) -> Tensor {
-        let Routing { active, experts } = self.routing;
-        Tensor { role, inputs, outputs, copies: experts, active_copies: active }
+impl Default for Norms {
+    fn default() -> Self {
+        Self { count: 1, ..Self::NONE }
     }
 }
 
-impl Routing {
-    pub const DENSE: Self = Self { active: 1, experts: 1 };
-
-    pub fn is_dense(self) -> bool {
-        self.experts == 1
-    }
-
-    /// The share of the experts that a token visits.
-    pub fn sparsity(self) -> f64 {
-        f64::from(self.active) / f64::from(self.experts)
-    }
-}
-
-impl Ends {
-    /// The ends of a searched design: a tied head and a final norm.
-    pub fn of_design(width: u32, vocab: u32) -> Self {
-        Self { width, vocab, tied: true }
-    }
-
-    pub fn head(&self) -> Tensor {
-        Tensor::matrix(Role::Head, self.width, self.vocab)
-    }
-
-    pub fn tensors(&self, mut emit: impl FnMut(Tensor)) {
-        if !self.tied {
-            emit(Tensor::matrix(Role::Embedding, self.width, self.vocab));
-        }
-        emit(Tensor::vector(Role::Norm, self.width));
-        emit(self.head());
-    }
-
-    pub fn params(&self) -> Params {
-        let mut params = Params::default();
-        self.tensors(|tensor| params = params + tensor.params());
-        params
+impl LayerInput {
+    pub fn matrices(self, width: u32) -> [Tensor; 4] {
+        [
+            Tensor::matrix(Role::Narrow, width, self.embed),
+            Tensor::matrix(Role::Widen, self.embed, width),
+            Tensor::matrix(Role::Projection, width, self.side_rank),
+            Tensor::matrix(Role::Projection, self.side_rank, width),
+        ]
     }
 }

@@ -1,14 +1,24 @@
 //! A model: a few distinct blocks and a flat pattern of them.
 
+mod attention;
 mod block;
+mod ends;
+mod ffn;
 mod format;
+mod shape;
+mod state;
 mod tensor;
+mod vision;
 
-pub use block::{Attention, Block, Ends, Ffn, Routing};
-pub use format::{Format, Formats, Site};
+pub use attention::{Attention, Latent, QkNorm};
+pub use block::{Block, LayerInput, Norms};
+pub use ends::{Ends, LayerEmbedding};
+pub use ffn::{Ffn, Routing};
+pub use format::{BadFileTypes, BadFormat, FileTypes, Format, Formats, Mix, Scheme, Site};
+pub use shape::{Dim, Scope, Series, Shape, ShapeError, Spec, Values};
+pub use state::{State, StateKind};
 pub use tensor::{Params, Role, Tensor};
-
-use serde::Serialize;
+pub use vision::Vision;
 
 pub const MAX_LAYERS: u32 = 1_024;
 pub const MAX_WIDTH: u32 = 131_072;
@@ -17,13 +27,19 @@ pub const MAX_HEAD_DIM: u32 = 4_096;
 pub const MAX_EXPERTS: u32 = 4_096;
 pub const MAX_VOCAB: u32 = 4_194_304;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub name: String,
     pub ends: Ends,
     pub blocks: Vec<Block>,
     /// Each layer's blocks, as indices into `blocks`.
     pub layers: Vec<Vec<usize>>,
+    /// The longest context that it was made for, where that is known.
+    pub context: Option<u32>,
+    /// Not part of the model's parameters or memory, which are the language model's.
+    pub vision: Option<Vision>,
+    /// How the file that it came from stores it.
+    pub file: Option<FileTypes>,
 }
 
 /// The uses of one block that are stored alike, and so cost the same.
@@ -38,7 +54,8 @@ impl Model {
     /// A model whose layers are all the same attention and FFN.
     pub fn uniform(name: String, ends: Ends, depth: u32, attention: Attention, ffn: Ffn) -> Self {
         let blocks = vec![Block::Attention(attention), Block::Ffn(ffn)];
-        Self { name, ends, blocks, layers: vec![vec![0, 1]; depth as usize] }
+        let layers = vec![vec![0, 1]; depth as usize];
+        Self { name, ends, blocks, layers, context: None, vision: None, file: None }
     }
 
     pub fn depth(&self) -> u32 {
@@ -49,44 +66,88 @@ impl Model {
     pub fn routing(&self) -> Routing {
         let routings = self.blocks.iter().filter_map(|block| match block {
             Block::Ffn(ffn) => Some(ffn.routing),
-            Block::Attention(_) => None,
+            _ => None,
         });
         routings.max_by_key(|routing| routing.experts).unwrap_or(Routing::DENSE)
     }
 
     /// The attention and FFN of a model that the loss law describes, or what it has instead.
     pub fn plain_layer(&self) -> Result<(&Attention, &Ffn), &'static str> {
-        match self.blocks.as_slice() {
-            [Block::Attention(attention), Block::Ffn(ffn)] => Ok((attention, ffn)),
+        let fills = |window| self.context.is_none_or(|context| window < context);
+        let unusual = |block: &Block| match block {
+            Block::Latent(_) => Some("latent attention"),
+            Block::State(_) => Some("state layers"),
+            Block::LayerInput(_) => Some("per-layer embeddings"),
+            Block::Attention(it) if it.window.is_some_and(fills) => Some("sliding windows"),
+            Block::Attention(it) if it.shared_kv => Some("layers that share a cache"),
+            Block::Ffn(it) if !it.gated => Some("a two-matrix FFN"),
+            Block::Ffn(it) if it.shared_width > 0 => Some("shared experts"),
+            Block::Ffn(it) if it.expert_input.is_some() => Some("experts of another width"),
+            _ => None,
+        };
+        match (self.blocks.iter().find_map(unusual), self.blocks.as_slice()) {
+            (Some(what), _) => Err(what),
+            (_, [Block::Attention(attention), Block::Ffn(ffn)])
+                if self.layers.iter().all(|layer| layer.len() == 2) =>
+            {
+                Ok((attention, ffn))
+            }
             _ => Err("layers that differ from one another"),
         }
     }
 
     /// In order of block and then of tier, which is the order in which the search adds them.
     pub fn groups(&self, format: &Format) -> Vec<Group<'_>> {
-        let (width, experts) = (self.ends.width, self.routing().experts);
-        let mut groups = Vec::new();
-        for (index, block) in self.blocks.iter().enumerate() {
-            let mut counts = vec![0; format.tiers()];
-            for (layer, _) in (0..).zip(&self.layers).filter(|(_, used)| used.contains(&index)) {
-                counts[format.tier(layer, self.depth())] += 1;
+        let mut groups: Vec<(usize, Group)> = Vec::new();
+        self.each_use(format, |_, index, site| {
+            match groups.iter_mut().find(|(at, group)| *at == index && group.site == site) {
+                Some((_, group)) => group.count += 1,
+                None => groups.push((index, Group { block: &self.blocks[index], site, count: 1 })),
             }
-            let used = counts.into_iter().enumerate().filter(|&(_, count)| count > 0);
-            groups.extend(used.map(|(tier, count)| Group {
-                block,
-                site: Site { width, tier, experts },
-                count,
-            }));
-        }
-        groups
+        });
+        groups.sort_unstable_by_key(|(index, group)| (*index, group.site.tier));
+        groups.into_iter().map(|(_, group)| group).collect()
     }
 
-    pub fn ends_site(&self, _: &Format) -> Site {
-        Site::new(self.ends.width, 0, self.routing().experts)
+    /// Visits each layer's blocks: the layer, the block's index and how it is stored there.
+    pub fn each_use(&self, format: &Format, mut visit: impl FnMut(u32, usize, Site)) {
+        let (experts, file) = (self.routing().experts, self.file_in(format));
+        // llama.cpp ranks a value projection among the others, and anything else by its layer.
+        let has_values: Vec<_> = self.blocks.iter().map(|it| self.has_values(it)).collect();
+        let values = self.layers.iter().flatten().filter(|&&index| has_values[index]).count();
+        let mut rank = 0;
+        for (layer, used) in (0..).zip(&self.layers) {
+            for &index in used {
+                let tier = if has_values[index] {
+                    rank += 1;
+                    format.tier(rank - 1, values as u32)
+                } else {
+                    format.tier(layer, self.depth())
+                };
+                let site = Site::new(self.ends.width, tier, experts);
+                visit(layer, index, file.map_or(site, |file| file.in_layer(site, layer)));
+            }
+        }
+    }
+
+    pub fn ends_site(&self, format: &Format) -> Site {
+        let site = Site::new(self.ends.width, 0, self.routing().experts);
+        self.file_in(format).map_or(site, |file| file.at_ends(site))
     }
 
     pub fn params(&self) -> Params {
         let blocks = self.layers.iter().flatten().map(|&index| &self.blocks[index]);
         blocks.fold(self.ends.params(), |sum, block| sum + block.params(self.ends.width))
+    }
+
+    /// The file's own types hold in the file's format. Any other is a fresh quantisation.
+    fn file_in(&self, format: &Format) -> Option<&FileTypes> {
+        self.file.as_ref().filter(|file| file.format == *format)
+    }
+
+    fn has_values(&self, block: &Block) -> bool {
+        let mut found = false;
+        block.tensors(self.ends.width, |it| found |= matches!(it.role, Role::Value | Role::Qkv));
+        found
     }
 }

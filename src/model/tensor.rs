@@ -3,23 +3,61 @@
 use std::ops::Add;
 
 use serde::Serialize;
+use strum::{Display, EnumCount, EnumString, VariantArray};
 use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumCount,
+    EnumString,
+    VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
 pub enum Role {
     Embedding,
     /// The output head, and the embedding table too when they are tied.
     Head,
+    Positions,
+    LayerEmbedding,
+    /// A matrix between the embeddings and the layers, or between a vision tower and them.
+    Projection,
     Norm,
+    /// Also the other vectors that are not norms.
     Bias,
     Query,
     Key,
     Value,
+    /// Queries, keys and values in one tensor.
+    Qkv,
     Output,
+    QueryDown,
+    KvDown,
+    KeyUp,
+    ValueUp,
+    StateIn,
+    StateGate,
+    /// The step sizes of linear attention.
+    StateStep,
+    StateOut,
+    Conv,
     Router,
     Gate,
     Up,
     Down,
+    SharedGate,
+    SharedUp,
+    SharedDown,
+    /// Into and out of the routed experts' own width, or a per-layer embedding's.
+    Narrow,
+    Widen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +70,8 @@ pub struct Tensor {
     pub copies: u32,
     /// The copies that one token passes through.
     pub active_copies: u32,
+    /// Whether it makes values that four or more query heads share.
+    pub widely_shared: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
@@ -41,9 +81,26 @@ pub struct Params {
     pub active: f64,
 }
 
+impl Role {
+    /// Whether a token looks up a row of it, and no matmul reads it.
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Embedding | Self::Positions | Self::LayerEmbedding)
+    }
+
+    /// Whether it is a matrix of the FFN or, where there are copies, of the routed experts.
+    pub fn is_ffn(self) -> bool {
+        matches!(self, Self::Gate | Self::Up | Self::Down)
+    }
+
+    /// Whether it is too small to be worth quantising.
+    pub fn is_small(self) -> bool {
+        matches!(self, Self::Norm | Self::Bias | Self::Conv | Self::Positions)
+    }
+}
+
 impl Tensor {
     pub fn matrix(role: Role, inputs: u32, outputs: u32) -> Self {
-        Self { role, inputs, outputs, copies: 1, active_copies: 1 }
+        Self { role, inputs, outputs, copies: 1, active_copies: 1, widely_shared: false }
     }
 
     pub fn vector(role: Role, length: u32) -> Self {
@@ -59,6 +116,15 @@ impl Tensor {
         Params {
             total: self.elements() * f64::from(self.copies),
             active: self.elements() * f64::from(self.active_copies),
+        }
+    }
+
+    /// Emits a matrix and, if it has one, its bias.
+    #[inline]
+    pub(super) fn emit_with_bias(self, bias: bool, emit: &mut impl FnMut(Self)) {
+        emit(self);
+        if bias {
+            emit(Self { role: Role::Bias, inputs: self.outputs, outputs: 1, ..self });
         }
     }
 }

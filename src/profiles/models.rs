@@ -1,24 +1,42 @@
-//! Released models.
+//! Released models, and the families that files are read as.
 
-use serde::Deserialize;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value as Json;
 
 use super::{Profiles, embedded};
-use crate::model::{Attention, Ends, Ffn, Model};
+use crate::model::{Dim, Model, Shape};
 
 pub static MODELS: Profiles<ModelProfile> = embedded!("models");
+pub static FAMILIES: Profiles<Json> = embedded!("families");
 
 #[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ModelProfile {
     pub name: String,
+    pub maker: String,
+    /// The repository whose `config.json` gives the shape.
     pub source: String,
-    layers: u32,
-    ends: Ends,
-    attention: Attention,
-    ffn: Ffn,
+    /// Its `model_type` there.
+    pub family: String,
+    #[serde(deserialize_with = "shape")]
+    pub shape: Shape,
 }
 
 impl ModelProfile {
     pub fn model(&self) -> Model {
-        Model::uniform(self.name.clone(), self.ends, self.layers, self.attention, self.ffn)
+        self.shape.build(&self.name).expect("the presets are checked by a test")
     }
+}
+
+/// From the `model.*` keys without their prefix.
+fn shape<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, D::Error> {
+    let mut shape = Shape::default();
+    for (name, value) in BTreeMap::<String, Json>::deserialize(deserializer)? {
+        let dim = Dim::named(&name).ok_or_else(|| de::Error::unknown_field(&name, &[]))?;
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        shape.set_text(dim, &text).map_err(de::Error::custom)?;
+    }
+    Ok(shape)
 }

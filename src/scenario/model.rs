@@ -1,35 +1,175 @@
 //! The keys of the model and its number formats.
 
-use strum::VariantNames;
+use std::sync::LazyLock;
 
-use super::{Key, Kind, Reader};
-use crate::model::{Format, Formats, Model};
-use crate::precision::Storage;
+use super::{Key, Keys, Kind, Reader, Scenario};
+use crate::formats::family::Family;
+use crate::model::{Dim, FileTypes, Format, Formats, Model, Shape, ShapeError, Values};
 use crate::profiles::models::MODELS;
 
-pub const MODEL: Key = Key::new(
-    "model",
-    "Model",
-    Kind::Choice(|| MODELS.iter().map(|(id, it)| (id.as_str(), it.name.as_str())).collect()),
+pub const CUSTOM: &str = "custom";
+const CUSTOM_NAME: &str = "Custom model";
+const LONGEST_NAME: usize = 60;
+
+pub const MODEL: Key = Key::new("model", "Model", Kind::Choice(models))
+    .default("qwen2.5-0.5b")
+    .help("The model to estimate or, in a search, to compare with.")
+    .resets(&["model."]);
+pub const NAME: Key =
+    Key::new("model.name", "Name", Kind::Text("any text")).help("What to call the model.");
+pub const FILE: Key = Key::new("model.file", "Tensor types", Kind::Text("as an import writes it"))
+    .help("How an imported file stores its tensors. It holds while weights is the file's format.");
+pub const FAMILY: Key = Key::new(
+    "model.family",
+    "Read as",
+    Kind::Choice(|| Family::model_types().into_iter().map(|name| (name, name)).collect()),
 )
-.default("qwen2.5-0.5b")
-.help("The model to estimate or, in a search, to compare with.")
-.resets(&["model."]);
-pub const WEIGHTS: Key = Key::new(
-    "weights",
-    "Weights",
-    Kind::Choice(|| Format::VARIANTS.iter().map(|&id| (id, id)).collect()),
-)
-.help("The number format of the weights.");
-pub const KV: Key = Key::new("kv", "KV cache", Kind::Choice(|| vec![("f16", "F16")]))
+.help("The family to import a file as, if its own is unknown.");
+pub const WEIGHTS: Key = Key::new("weights", "Weights", Kind::Choice(|| choices(&WEIGHT_NAMES)))
+    .help("The number format of the weights. AWQ, GPTQ and MLX take a group size: int4-awq-g64.");
+pub const KV: Key = Key::new("kv", "KV cache", Kind::Choice(|| choices(&CACHE_NAMES)))
     .default("f16")
     .help("The number format of the cached keys and values.");
 
-pub const KEYS: &[Key] = &[MODEL, WEIGHTS, KV];
+const NAMED: [Key; 6] = [MODEL, WEIGHTS, KV, NAME, FAMILY, FILE];
+
+pub const KEYS: &[Key] = &{
+    let (mut keys, mut at) = ([MODEL; NAMED.len() + Dim::ALL.len()], 0);
+    while at < keys.len() {
+        keys[at] = if at < NAMED.len() { NAMED[at] } else { key(Dim::ALL[at - NAMED.len()]) };
+        at += 1;
+    }
+    keys
+};
+
+/// What a shape's keys always say, so that they can be read without the manual.
+const SPELT_OUT: [Dim; 5] = [Dim::Layers, Dim::Width, Dim::Vocab, Dim::Tied, Dim::FfnWidth];
+
+type Names = LazyLock<Vec<[String; 2]>>;
+static WEIGHT_NAMES: Names = LazyLock::new(|| names(&Format::offered()));
+static CACHE_NAMES: Names = LazyLock::new(|| names(&Format::offered_for_cache()));
+
+pub const fn key(dim: Dim) -> Key {
+    let spec = dim.spec();
+    let kind = match (spec.values, spec.scope.is_per_layer()) {
+        (Values::Range(least, most), false) => Kind::Count(least, most),
+        (Values::Switch, false) => Kind::Switch,
+        (Values::AutoOr(_), false) => Kind::Text("a whole number, or auto"),
+        (Values::Letters(_), _) => Kind::Text("a letter for each layer"),
+        (Values::Range(..), true) => Kind::Text("a whole number, or a list by layer"),
+        (Values::Switch, true) => Kind::Text("0 or 1, or a list by layer"),
+        (Values::AutoOr(_), true) => Kind::Text("a whole number, auto, or a list by layer"),
+    };
+    Key::new(spec.key, spec.label, kind).help(spec.help)
+}
 
 pub fn read(reader: &mut Reader, default_weights: &str) -> (Model, Formats) {
-    let model = MODELS[&reader.get::<String>(&MODEL)].model();
-    reader.cite(&(model.ends, &model.blocks, model.depth()));
-    reader.get::<String>(&KV);
-    (model, Formats { weights: reader.get_or(&WEIGHTS, default_weights), cache: Storage::F16 })
+    let preset = MODELS.get(&reader.get::<String>(&MODEL));
+    let base = preset.map(|preset| preset.shape.clone()).unwrap_or_default();
+    reader.cite(&base.keys().collect::<Vec<_>>());
+    let mut shape = base.clone();
+    for &dim in Dim::ALL {
+        let key = key(dim);
+        reader.imply(key.name, base.text(dim));
+        match reader.optional::<String>(&key).map(|text| shape.set_text(dim, &text)) {
+            Some(Ok(())) => reader.write(key.name, shape.text(dim)),
+            Some(Err(error)) => reader.refuse(key.name, error),
+            None => {}
+        }
+    }
+    let mut model = build(reader, &mut shape, &base);
+    model.name = match (reader.optional::<String>(&NAME), preset) {
+        (Some(name), _) => tidy_name(&name),
+        (None, Some(preset)) if shape == base => preset.name.clone(),
+        (None, Some(preset)) => format!("{} (edited)", preset.name),
+        (None, None) => CUSTOM_NAME.to_owned(),
+    };
+    reader.imply(NAME.name, &model.name);
+    model.file = reader.optional::<FileTypes>(&FILE);
+    let stored = model.file.as_ref().map(|file| file.format.to_string());
+    let weights = format(reader, &WEIGHTS, stored.as_deref().unwrap_or(default_weights));
+    (model, Formats { weights, cache: format(reader, &KV, KV.default).main() })
+}
+
+/// The scenario's model, as its keys describe it.
+pub fn shape(scenario: &Scenario) -> Shape {
+    let mut shape = Shape::default();
+    for &dim in Dim::ALL {
+        shape.set_text(dim, scenario.value(&key(dim))).expect("a scenario's keys are valid");
+    }
+    shape
+}
+
+/// The change that makes this shape the model.
+pub fn adopt(shape: &Shape, name: &str) -> Keys {
+    let mut change = choose(CUSTOM).with(NAME.name, tidy_name(name));
+    let spelt_out = SPELT_OUT.into_iter().filter(|&dim| shape.uses(dim));
+    change.extend(spelt_out.map(|dim| (dim.spec().key, shape.text(dim))).chain(shape.keys()));
+    change
+}
+
+/// The change that shows a preset, in place of any edits and any selected design.
+pub fn choose(id: &str) -> Keys {
+    [(MODEL.name, id), ("model.", ""), ("design", "")].into_iter().collect()
+}
+
+/// Drops edits until the rest agree with one another, and says why of each.
+fn build(reader: &mut Reader, shape: &mut Shape, base: &Shape) -> Model {
+    loop {
+        let ShapeError { dim, message } = match shape.build("") {
+            Ok(model) if !lacks_experts(shape, base) => return model,
+            Ok(_) => ShapeError {
+                dim: Dim::ActiveExperts,
+                message: "is more than the 1 expert; set model.experts as well".to_owned(),
+            },
+            Err(error) => error,
+        };
+        let edits: Vec<_> =
+            Dim::ALL.iter().copied().filter(|&it| shape.text(it) != base.text(it)).collect();
+        let without = |edit: Dim| shape.clone().with_value_of(edit, base);
+        let blamed = (edits.iter().find(|&&edit| edit == dim))
+            .or_else(|| edits.iter().find(|&&edit| without(edit).build("").is_ok()))
+            .map_or_else(|| edits[0], |&edit| edit);
+        let clash = format!("does not go with {}: {message}", dim.spec().key);
+        reader.refuse(blamed.spec().key, if blamed == dim { message } else { clash });
+        *shape = without(blamed);
+    }
+}
+
+/// Whether an edit asks for several active experts of a dense model.
+fn lacks_experts(shape: &Shape, base: &Shape) -> bool {
+    let active = shape.get(Dim::ActiveExperts);
+    active > 1 && base.get(Dim::ActiveExperts) == 1 && !shape.uses(Dim::ActiveExperts)
+}
+
+/// Any format that can be named, whether or not the key offers it.
+fn format(reader: &mut Reader, key: &Key, default: &str) -> Format {
+    match reader.peek(key.name).map(str::parse::<Format>) {
+        Some(Ok(format)) => {
+            reader.write(key.name, &format);
+            format
+        }
+        _ => reader.get_or(key, default),
+    }
+}
+
+fn tidy_name(name: &str) -> String {
+    let printable = name.chars().map(|c| if c.is_control() { ' ' } else { c });
+    match printable.take(LONGEST_NAME).collect::<String>().trim() {
+        "" => CUSTOM_NAME.to_owned(),
+        name => name.to_owned(),
+    }
+}
+
+fn models() -> Vec<(&'static str, &'static str)> {
+    let presets = MODELS.iter().map(|(id, preset)| (id.as_str(), preset.name.as_str()));
+    presets.chain([(CUSTOM, CUSTOM_NAME)]).collect()
+}
+
+fn names(formats: &[Format]) -> Vec<[String; 2]> {
+    formats.iter().map(|format| [format.to_string(), format.label()]).collect()
+}
+
+fn choices(names: &'static Names) -> Vec<(&'static str, &'static str)> {
+    names.iter().map(|[id, label]| (id.as_str(), label.as_str())).collect()
 }

@@ -1,0 +1,171 @@
+//! The `config.json` of `transformers`, in and out.
+
+mod export;
+mod quantization;
+
+pub use export::{NotExportable, export};
+
+use serde_json::Value as Json;
+
+use super::family::{
+    Entry, Family, ImportError, Imported, Origin, Reading, Source, build, refuse_encoders,
+};
+
+pub const MAX_BYTES: usize = 10_000_000;
+
+/// Far deeper than any config, and far shallower than the stack.
+const MAX_NESTING: usize = 100;
+
+/// Where a multimodal model keeps its language model.
+const TEXT_CONFIGS: [&str; 3] = ["text_config", "llm_config", "language_config"];
+const VISION_CONFIG: &str = "vision_config";
+
+/// Keys that a borrowed family's defaults must not stand in for.
+const ESSENTIAL: [&str; 5] =
+    ["num_hidden_layers", "hidden_size", "num_attention_heads", "intermediate_size", "vocab_size"];
+
+/// A file of an unknown family is read as the `chosen` one, if there is one.
+pub fn import(bytes: &[u8], chosen: Option<&str>) -> Result<Imported, ImportError> {
+    let config = parse(bytes)?;
+    refuse_other_kinds(&config)?;
+    let (sources, borrowed) = sources(&config, chosen)?;
+    let mut reading = Reading::of(&sources)?;
+    let family = sources[0].family.name;
+    let mut warnings = Vec::new();
+    if let Some(unknown) = borrowed {
+        refuse_guesses(&reading.entries)?;
+        let read_as = sources.last().map_or(family, |text| text.family.name);
+        warnings.push(format!(
+            "{unknown} was read as `{read_as}`. Whatever it does differently is not counted."
+        ));
+    }
+    let uncounted = [(VISION_CONFIG, "vision", sources.len() < 3), ("audio_config", "audio", true)];
+    for (_, tower, _) in uncounted.iter().filter(|it| it.2 && config[it.0].is_object()) {
+        warnings.push(format!("The {tower} tower is not counted."));
+    }
+    let model = build(&reading.shape)?;
+    let file = quantization::read(&config, &model, &mut reading.entries, &mut warnings);
+    if let Some(named) = config.get("model_type") {
+        reading.entries.insert(0, Entry::new("model_type", named, Origin::Read));
+    }
+    let path = config["_name_or_path"].as_str().unwrap_or_default();
+    Ok(Imported {
+        name: path.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(str::to_owned),
+        family: family.to_owned(),
+        entries: reading.account(keys(&config)),
+        shape: reading.shape,
+        file,
+        warnings,
+    })
+}
+
+/// As JSON5, which takes the bare `Infinity` that Python writes.
+fn parse(bytes: &[u8]) -> Result<Json, ImportError> {
+    if bytes.len() > MAX_BYTES {
+        return Err(ImportError::TooLarge);
+    }
+    let not_json = |reason: &str| ImportError::NotJson(reason.to_owned());
+    let text = str::from_utf8(bytes).map_err(|_| not_json("it is not UTF-8 text"))?;
+    let mut depths = bytes.iter().scan(0usize, |depth, byte| {
+        *depth += usize::from(matches!(byte, b'[' | b'{'));
+        *depth = depth.saturating_sub(usize::from(matches!(byte, b']' | b'}')));
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > MAX_NESTING) {
+        return Err(not_json("it is nested more than 100 deep"));
+    }
+    let config: Json = json5::from_str(text).map_err(|error| not_json(&error.to_string()))?;
+    if config.is_object() { Ok(config) } else { Err(not_json("it is not a JSON object")) }
+}
+
+fn model_type(config: &Json) -> Option<String> {
+    config["model_type"].as_str().map(|name| name.trim().to_lowercase().chars().take(60).collect())
+}
+
+fn refuse_other_kinds(config: &Json) -> Result<(), ImportError> {
+    let name = model_type(config).unwrap_or_else(|| "the model".to_owned());
+    refuse_encoders(&name)?;
+    let is_masked = config["architectures"][0].as_str().is_some_and(|it| it.ends_with("MaskedLM"));
+    match config["is_encoder_decoder"].as_bool() {
+        Some(true) => Err(ImportError::NotDecoder { name, kind: "an encoder-decoder" }),
+        _ if is_masked => Err(ImportError::NotDecoder { name, kind: "an encoder" }),
+        _ => Ok(()),
+    }
+}
+
+fn known(name: &str) -> Option<Family> {
+    Family::named(name).filter(|_| !name.starts_with('_') && !name.contains(':'))
+}
+
+/// The file's parts, the language model last, and what had to borrow the chosen family.
+fn sources<'a>(
+    config: &'a Json,
+    chosen: Option<&str>,
+) -> Result<(Vec<Source<'a>>, Option<String>), ImportError> {
+    let nested = TEXT_CONFIGS.into_iter().find(|&key| config[key].is_object());
+    let (text, prefix) =
+        nested.map_or((config, String::new()), |key| (&config[key], format!("{key}.")));
+    let named = nested.and_then(|_| model_type(text));
+    let mut borrowed = None;
+    let mut or_chosen = |name: Option<String>| {
+        if let Some(family) = name.as_deref().and_then(known) {
+            return Ok(family);
+        }
+        let what = name.map_or("A file with no `model_type`".to_owned(), |it| format!("`{it}`"));
+        borrowed = Some(what.clone());
+        let suggestion = named.as_deref().and_then(known).map_or("llama", |it| it.name).to_owned();
+        chosen.and_then(known).ok_or(ImportError::UnknownFamily { what, suggestion })
+    };
+    let outer = or_chosen(model_type(config))?;
+    let Some(usual) = outer.part("text") else {
+        return Ok((vec![Source::new(outer, text, &prefix)], borrowed));
+    };
+    if nested.is_none() && config.get("hidden_size").is_none() {
+        let (found, expected) = ("missing".to_owned(), "the language model's config".to_owned());
+        return Err(ImportError::Key { key: TEXT_CONFIGS[0].to_owned(), found, expected });
+    }
+    // Some releases repeat the outer name, or a form of it, in the text config.
+    let language = match named.clone().filter(|name| !name.starts_with(outer.name)) {
+        Some(name) => or_chosen(Some(name))?,
+        None => usual,
+    };
+    let tower = tower(&outer, &config[VISION_CONFIG]);
+    let mut sources = vec![Source::new(outer, config, "")];
+    sources.extend(tower.map(|it| Source::new(it, &config[VISION_CONFIG], "vision_config.")));
+    sources.push(Source::new(language, text, &prefix));
+    Ok((sources, borrowed))
+}
+
+/// The tower that a vision config names, or else the family's usual one.
+fn tower(outer: &Family, vision: &Json) -> Option<Family> {
+    let usual = outer.part("vision").filter(|_| vision.is_object())?;
+    match model_type(vision).filter(|name| !name.starts_with(outer.name)) {
+        Some(name) => Family::named(&format!("_{name}")).filter(Family::is_tower),
+        None => Some(usual),
+    }
+}
+
+fn refuse_guesses(entries: &[Entry]) -> Result<(), ImportError> {
+    let is_essential = |key: &str| ESSENTIAL.contains(&key.rsplit('.').next().unwrap_or(key));
+    match entries.iter().find(|it| it.origin == Origin::Defaulted && is_essential(&it.key)) {
+        Some(entry) => Err(ImportError::Key {
+            key: entry.key.clone(),
+            found: "missing".to_owned(),
+            expected: "given when the file is read as another family".to_owned(),
+        }),
+        None => Ok(()),
+    }
+}
+
+/// The file's keys, with those of its text and vision configs in place of the two objects.
+fn keys(config: &Json) -> impl Iterator<Item = (String, &Json)> {
+    const MOST_LISTED: usize = 1000;
+    let members = config.as_object().into_iter().flatten();
+    let flat = members.flat_map(|(key, value)| match value.as_object() {
+        Some(inner) if key == VISION_CONFIG || TEXT_CONFIGS.contains(&key.as_str()) => {
+            inner.iter().map(|(name, value)| (format!("{key}.{name}"), value)).collect()
+        }
+        _ => vec![(key.clone(), value)],
+    });
+    flat.take(MOST_LISTED)
+}

@@ -1,1 +1,37 @@
 //! Tests of models.
+
+mod corpus;
+mod counts;
+mod formats;
+
+use rafter::answer::{self, Estimate, File};
+use rafter::scenario::{Problem, Scenario};
+
+use crate::support::{on_reference, scenario};
+
+const MIB: f64 = 1_048_576.0;
+
+fn estimate(keys: &str) -> Estimate {
+    answer::estimate(&on_reference(keys)).unwrap()
+}
+
+fn try_import(keys: &str, files: &[&[u8]]) -> Result<answer::models::Import, Problem> {
+    let files = files.iter().map(|&bytes| File::new("the input", bytes)).collect();
+    answer::models::import(&on_reference(keys), files)
+}
+
+/// The scenario that someone gets from the link after a file is imported.
+fn imported(file: impl AsRef<[u8]>) -> Scenario {
+    scenario(&try_import("", &[file.as_ref()]).unwrap().link)
+}
+
+/// The estimate after a change to the keys.
+fn estimate_with(scenario: &Scenario, change: &str) -> Estimate {
+    answer::estimate(&scenario.with(&crate::support::keys(change)).unwrap()).unwrap()
+}
+
+type Row = std::collections::HashMap<String, String>;
+
+fn rows(path: &std::path::Path) -> Vec<Row> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}

@@ -1,0 +1,65 @@
+//! A model's memory against the length of its context.
+
+use crate::cost::Cost;
+use crate::model::Model;
+use crate::scenario::{Problem, Scenario};
+use crate::units::Bytes;
+use crate::workload::MAX_CONTEXT;
+
+const SHORTEST: u32 = 2;
+const FIRST_SHOWN: u32 = 64;
+
+/// What the curve spans when nothing else bounds it.
+const USUAL_LONGEST: u32 = 131_072;
+
+pub struct MemoryAt {
+    /// Tokens in each sequence.
+    pub context: u32,
+    pub cost: Cost,
+}
+
+pub struct MemoryCurve {
+    /// Shortest first, with a point wherever the curve bends.
+    pub points: Vec<MemoryAt>,
+    pub current: MemoryAt,
+    pub usable: Option<Bytes>,
+    /// The longest context that fits, if any does and the device's memory is known.
+    pub longest: Option<MemoryAt>,
+}
+
+pub fn memory_curve(scenario: &Scenario, model: &Model) -> Result<MemoryCurve, Problem> {
+    let (mut varied, request) = (scenario.clone(), &scenario.workload);
+    // The request stays as it is while it fits in the context, and the rest is cached.
+    let mut at = |context: u32| -> Result<MemoryAt, Problem> {
+        let workload = &mut varied.workload;
+        workload.output = request.output.min(context - 1);
+        workload.prompt = request.prompt.min(context - workload.output);
+        workload.cached = context - workload.output - workload.prompt;
+        Ok(MemoryAt { context, cost: varied.evaluator()?.model(model) })
+    };
+    let usable = scenario.device.usable_memory();
+    let (mut fitting, mut too_long) = (SHORTEST - 1, MAX_CONTEXT + 1);
+    while let Some(usable) = usable.filter(|_| too_long - fitting > 1) {
+        let middle = fitting.midpoint(too_long);
+        *if at(middle)?.cost.memory() <= usable { &mut fitting } else { &mut too_long } = middle;
+    }
+    let longest = (fitting >= SHORTEST).then_some(fitting);
+
+    let current = request.cached + request.prompt + request.output;
+    let bounded = longest.filter(|&longest| longest < MAX_CONTEXT).map(|it| it + it / 4);
+    let last = bounded.or(model.context).unwrap_or(USUAL_LONGEST).max(current);
+    let last = last.clamp(16 * FIRST_SHOWN, MAX_CONTEXT);
+    let steps =
+        (0..).map(|step| (f64::from(FIRST_SHOWN) * 2f64.powf(f64::from(step) / 4.0)) as u32);
+    let windows = model.blocks.iter().filter_map(|block| block.cache().1);
+    let mut contexts: Vec<_> = steps.take_while(|&it| it < last).chain([last]).collect();
+    contexts.extend(windows.filter(|window| (FIRST_SHOWN..last).contains(window)));
+    contexts.sort_unstable();
+    contexts.dedup();
+    Ok(MemoryCurve {
+        points: contexts.into_iter().map(&mut at).collect::<Result<_, _>>()?,
+        current: at(current)?,
+        usable,
+        longest: longest.map(at).transpose()?,
+    })
+}

@@ -1,0 +1,163 @@
+//! How a checkpoint's weights are stored, from its `quantization_config`.
+
+use serde_json::Value as Json;
+
+use crate::formats::family::{Entry, Origin};
+use crate::model::{FileTypes, Format, Model, Role, Scheme};
+use crate::precision::Ggml;
+
+/// The second is where MLX writes it.
+const KEYS: [&str; 2] = ["quantization_config", "quantization"];
+
+/// The lists in which the various tools name the modules that they leave in 16 bits.
+const SKIP_LISTS: [&str; 5] = [
+    "modules_to_not_convert",
+    "ignore",
+    "ignored_layers",
+    "exclude_modules",
+    "llm_int8_skip_modules",
+];
+
+const ATTENTION: &[Role] = &[
+    Role::Query,
+    Role::Key,
+    Role::Value,
+    Role::Qkv,
+    Role::Output,
+    Role::QueryDown,
+    Role::KvDown,
+    Role::KeyUp,
+    Role::ValueUp,
+];
+
+/// By the end of a module's name, the roles within it.
+const MODULES: [(&str, &[Role]); 11] = [
+    ("self_attn", ATTENTION),
+    ("q_proj", &[Role::Query]),
+    ("k_proj", &[Role::Key]),
+    ("v_proj", &[Role::Value]),
+    ("o_proj", &[Role::Output]),
+    ("linear_attn", &[Role::Qkv, Role::StateGate, Role::StateStep, Role::StateOut]),
+    ("mamba", &[Role::StateIn, Role::StateOut]),
+    ("in_proj", &[Role::StateIn]),
+    ("out_proj", &[Role::StateOut]),
+    ("shared_expert", &[Role::SharedGate, Role::SharedUp, Role::SharedDown]),
+    ("shared_experts", &[Role::SharedGate, Role::SharedUp, Role::SharedDown]),
+];
+
+/// Modules that stay in 16 bits in any case, or are no part of the language model.
+const NEVER_COUNTED: [&str; 10] =
+    ["lm_head", "embed", "norm", "router", "conv", "vis", "audio", "projector", "mtp", "bias"];
+
+/// Absent for a checkpoint that is not quantised, and with a warning for an unknown method.
+pub fn read(
+    config: &Json,
+    model: &Model,
+    entries: &mut Vec<Entry>,
+    warnings: &mut Vec<String>,
+) -> Option<FileTypes> {
+    let places = [&config[KEYS[0]], &config[KEYS[1]], &config["text_config"][KEYS[0]]];
+    let settings = places.into_iter().find(|it| it.is_object())?;
+    let Some(format) = format(settings) else {
+        warnings.push(
+            "Its quantisation is not one that Rafter knows; choose the weights' format.".into(),
+        );
+        return None;
+    };
+    let given = KEYS.into_iter().filter(|&key| config[key].is_object());
+    entries.extend(given.map(|key| Entry::new(key, &config[key], Origin::Read)));
+
+    let mut kept = match format {
+        // These checkpoints quantise the layers alone.
+        Format::Int8 | Format::Fp8 => vec![Role::Embedding, Role::Head, Role::Router],
+        Format::Mxfp4 => vec![Role::Embedding, Role::Head, Role::Router, Role::Norm, Role::Bias],
+        _ => Vec::new(),
+    };
+    let lists = SKIP_LISTS.iter().filter_map(|&list| settings[list].as_array());
+    let mut modules: Vec<_> = lists.flatten().filter_map(Json::as_str).map(skipped).collect();
+    if format == Format::Mxfp4 {
+        modules.push((None, "self_attn"));
+    }
+    modules.sort_unstable();
+    modules.dedup();
+    let mut understood = vec![false; modules.len()];
+    for (end, roles) in MODULES {
+        let mut layers = Vec::new();
+        let named = || modules.iter().enumerate().filter(|(_, (_, name))| name.ends_with(end));
+        layers.extend(named().map(|(_, (layer, _))| *layer));
+        let users: Vec<_> = (0..model.depth()).filter(|&it| has_any(model, it, roles)).collect();
+        if layers.contains(&None) || users.iter().all(|&it| layers.contains(&Some(it))) {
+            kept.extend(
+                roles.iter().filter(|&&role| users.iter().any(|&it| has_any(model, it, &[role]))),
+            );
+            named().for_each(|(at, _)| understood[at] = true);
+        }
+    }
+    let is_minor =
+        |name: &str| name.ends_with("gate") || NEVER_COUNTED.iter().any(|it| name.contains(it));
+    let missed =
+        modules.iter().zip(understood).filter(|((_, name), known)| !known && !is_minor(name));
+    if let count @ 1.. = missed.count() {
+        warnings.push(format!(
+            "{count} modules that the file leaves in 16 bits are counted as {format}."
+        ));
+    }
+    let mut file = FileTypes::new(format);
+    kept.sort_unstable();
+    kept.dedup();
+    kept.into_iter().for_each(|role| file.record(role, &[Some(Ggml::BF16)]));
+    Some(file)
+}
+
+/// The layer that a module's name or pattern is limited to, and the name without wildcards.
+fn skipped(module: &str) -> (Option<u32>, &str) {
+    let after = module.split_once("layers.").map(|(_, after)| after);
+    let layer = after.and_then(|after| after.split('.').next()?.parse().ok());
+    (layer, module.trim_end_matches(['*', '.', '$', '\\']))
+}
+
+fn has_any(model: &Model, layer: u32, roles: &[Role]) -> bool {
+    let mut found = false;
+    for &block in &model.layers[layer as usize] {
+        model.blocks[block].tensors(model.ends.width, |it| found |= roles.contains(&it.role));
+    }
+    found
+}
+
+fn format(settings: &Json) -> Option<Format> {
+    let text = |key: &str| settings[key].as_str().map(str::to_ascii_lowercase);
+    // A group size of -1 is a whole row.
+    let grouped = |scheme, bits: &Json, group: &Json, usual: i64| {
+        let group = group.as_i64().unwrap_or(usual).max(0);
+        Format::grouped(scheme, bits.as_u64()?.try_into().ok()?, group.try_into().ok()?)
+    };
+    let (bits, group) = (&settings["bits"], &settings["group_size"]);
+    match text("quant_method").as_deref() {
+        Some("awq") => grouped(Scheme::Awq, settings.get("w_bit").unwrap_or(bits), group, 128),
+        Some("gptq" | "auto-round") => grouped(Scheme::Gptq, bits, group, 128),
+        Some("fp8" | "fbgemm_fp8") => Some(Format::Fp8),
+        Some("mxfp4") => Some(Format::Mxfp4),
+        Some("bitsandbytes") if settings["load_in_4bit"] == true => "nf4".parse().ok(),
+        Some("bitsandbytes") => "w8a16-g0".parse().ok(),
+        Some("modelopt") => match text("quant_algo")?.as_str() {
+            "w4a16_awq" => "int4-awq".parse().ok(),
+            name => name.parse().ok(),
+        },
+        Some("compressed-tensors") => {
+            let scheme = settings["config_groups"].as_object()?.values().next()?;
+            let (weights, both) = (&scheme["weights"], scheme["input_activations"].is_object());
+            match (weights["type"].as_str()?, weights["num_bits"].as_u64()?) {
+                ("float", 4) if weights["group_size"] == 32 => Some(Format::Mxfp4),
+                ("float", 4) => Some(Format::Nvfp4),
+                ("float", 8) if both => Some(Format::Fp8),
+                ("int", 8) if both => Some(Format::Int8),
+                _ => grouped(Scheme::Symmetric, &weights["num_bits"], &weights["group_size"], 0),
+            }
+        }
+        Some(_) => None,
+        None => match text("mode").as_deref() {
+            None | Some("affine") => grouped(Scheme::Mlx, bits, group, 64),
+            Some(_) => None,
+        },
+    }
+}

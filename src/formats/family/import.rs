@@ -1,0 +1,53 @@
+//! What reading a model's file gives, or why it cannot be read.
+
+use thiserror::Error;
+
+use super::Entry;
+use crate::model::{FileTypes, Model, Shape};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Imported {
+    /// The file's own name for the model, if it has one.
+    pub name: Option<String>,
+    /// The `model_type`, or the GGUF architecture, that it was read as.
+    pub family: String,
+    pub shape: Shape,
+    /// How the weights are stored, where the file says so.
+    pub file: Option<FileTypes>,
+    pub entries: Vec<Entry>,
+    /// What the user should know before trusting the result.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum ImportError {
+    #[error("give one config.json, one GGUF file or all the parts of a split GGUF")]
+    NotOneModel,
+    #[error("the file is larger than the limit of 10 MB for a config.json, and is not a GGUF")]
+    TooLarge,
+    #[error("the file is neither a GGUF nor a config.json: {0}")]
+    NotJson(String),
+    #[error("`{key}` is {found}; it must be {expected}")]
+    Key { key: String, found: String, expected: String },
+    #[error("`{name}` is {kind}; only decoder-only language models can be counted")]
+    NotDecoder { name: String, kind: &'static str },
+    #[error(
+        "{what} is not a family that Rafter knows. If it is built like one that it does know, \
+         name that one, as in model.family={suggestion}, and check what is ignored"
+    )]
+    UnknownFamily { what: String, suggestion: String },
+    #[error("the model cannot be counted: {0}")]
+    Unsupported(String),
+    #[error("the file ends inside its GGUF header, so it is cut short or corrupt")]
+    Truncated,
+    #[error("the GGUF header is corrupt: {0}")]
+    Corrupt(String),
+    #[error("part {part} of this GGUF's {parts} is missing; give all the parts together")]
+    MissingPart { part: u64, parts: u64 },
+}
+
+/// The blocks of a shape that came from a file.
+pub fn build(shape: &Shape) -> Result<Model, ImportError> {
+    let unsupported = |key, message| ImportError::Unsupported(format!("{key}: {message}"));
+    shape.build("").map_err(|error| unsupported(error.dim.spec().key, error.message))
+}

@@ -1,0 +1,179 @@
+//! The header of a GGUF file: its metadata and its list of tensors.
+
+use serde_json::{Map, Value as Json};
+
+use crate::formats::family::ImportError;
+use crate::model::MAX_LAYERS;
+use crate::precision::Ggml;
+
+pub const MAGIC: &[u8] = b"GGUF";
+pub const MAX_HEADER_BYTES: usize = 256_000_000;
+
+const MAX_KEYS: u64 = 10_000;
+const MAX_TENSORS: u64 = 200_000;
+const MAX_NAME_BYTES: usize = 256;
+/// More than the largest tensor within the limits on a shape.
+const MAX_ELEMENTS: u64 = 1 << 50;
+
+const STRING: u32 = 8;
+const ARRAY: u32 = 9;
+
+pub struct Header {
+    /// Long arrays, such as the tokenizer's, are null.
+    pub metadata: Map<String, Json>,
+    pub tensors: Vec<TensorInfo>,
+}
+
+pub struct TensorInfo {
+    pub name: String,
+    /// The row length comes first.
+    pub sizes: Vec<u64>,
+    pub ggml: Ggml,
+}
+
+impl TensorInfo {
+    pub fn elements(&self) -> u64 {
+        self.sizes.iter().product()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let (elements, bytes) = self.ggml.block();
+        self.elements() / u64::from(elements) * u64::from(bytes)
+    }
+}
+
+impl Header {
+    /// Nothing is allocated for a count: each item is first read from the bytes that are there.
+    pub fn read(bytes: &[u8]) -> Result<Self, ImportError> {
+        let head = bytes.get(..MAX_HEADER_BYTES).unwrap_or(bytes);
+        let rest = head.strip_prefix(MAGIC).ok_or(ImportError::NotOneModel)?;
+        Cursor(rest).header().map_err(|error| match error {
+            ImportError::Truncated if head.len() == MAX_HEADER_BYTES => {
+                corrupt("it is longer than the limit of 256 MB")
+            }
+            error => error,
+        })
+    }
+}
+
+fn corrupt(reason: impl Into<String>) -> ImportError {
+    ImportError::Corrupt(reason.into())
+}
+
+/// The bytes that are left to read.
+struct Cursor<'a>(&'a [u8]);
+
+impl<'a> Cursor<'a> {
+    fn header(&mut self) -> Result<Header, ImportError> {
+        let version = self.u32()?;
+        if !(2..=3).contains(&version) {
+            let reason =
+                format!("its GGUF version is {version}; little-endian 2 and 3 can be read");
+            return Err(ImportError::Unsupported(reason));
+        }
+        let (tensor_count, key_count) = (self.u64()?, self.u64()?);
+        if tensor_count > MAX_TENSORS || key_count > MAX_KEYS {
+            return Err(corrupt(format!("it claims {tensor_count} tensors and {key_count} keys")));
+        }
+        let mut header = Header { metadata: Map::new(), tensors: Vec::new() };
+        for _ in 0..key_count {
+            let (key, kind) = (self.name()?, self.u32()?);
+            let value = if kind == ARRAY { self.array()? } else { self.value(kind)? };
+            header.metadata.insert(key, value);
+        }
+        for _ in 0..tensor_count {
+            header.tensors.push(self.tensor()?);
+        }
+        Ok(header)
+    }
+
+    fn tensor(&mut self) -> Result<TensorInfo, ImportError> {
+        let (name, rank) = (self.name()?, self.u32()?);
+        if !(1..=4).contains(&rank) {
+            return Err(corrupt(format!("tensor `{name}` has {rank} dimensions")));
+        }
+        let sizes = (0..rank).map(|_| self.u64()).collect::<Result<Vec<_>, _>>()?;
+        let (id, _offset) = (self.u32()?, self.u64()?);
+        let Some(ggml) = u8::try_from(id).ok().and_then(Ggml::from_repr) else {
+            return Err(ImportError::Unsupported(format!(
+                "tensor `{name}` has the unknown type {id}"
+            )));
+        };
+        let elements = sizes.iter().try_fold(1u64, |product, &size| product.checked_mul(size));
+        let is_whole = sizes[0].is_multiple_of(ggml.block().0.into());
+        if !is_whole || elements.is_none_or(|elements| elements > MAX_ELEMENTS) {
+            return Err(corrupt(format!("tensor `{name}` of type {ggml} has the sizes {sizes:?}")));
+        }
+        Ok(TensorInfo { name, sizes, ggml })
+    }
+
+    fn array(&mut self) -> Result<Json, ImportError> {
+        let (kind, length) = (self.u32()?, self.u64()?);
+        if kind != STRING && length <= MAX_LAYERS.into() {
+            return (0..length).map(|_| self.value(kind)).collect();
+        }
+        if kind == STRING {
+            (0..length).try_for_each(|_| self.string().map(drop))?;
+        } else {
+            self.take(length.saturating_mul(size_of_kind(kind)?))?;
+        }
+        Ok(Json::Null)
+    }
+
+    fn value(&mut self, kind: u32) -> Result<Json, ImportError> {
+        if kind == STRING {
+            return self.name().map(Json::from);
+        }
+        let size = size_of_kind(kind)?;
+        let bits = self.unsigned(size)?;
+        let unused = 64 - 8 * size;
+        Ok(match kind {
+            1 | 3 | 5 | 11 => ((bits << unused).cast_signed() >> unused).into(),
+            6 => f32::from_bits(bits as u32).into(),
+            7 => (bits != 0).into(),
+            12 => f64::from_bits(bits).into(),
+            _ => bits.into(),
+        })
+    }
+
+    /// A string, cut short if it is long, as a chat template is.
+    fn name(&mut self) -> Result<String, ImportError> {
+        let bytes = self.string()?;
+        Ok(String::from_utf8_lossy(bytes.get(..MAX_NAME_BYTES).unwrap_or(bytes)).into_owned())
+    }
+
+    fn string(&mut self) -> Result<&'a [u8], ImportError> {
+        let length = self.u64()?;
+        self.take(length)
+    }
+
+    fn u32(&mut self) -> Result<u32, ImportError> {
+        self.unsigned(4).map(|value| value as u32)
+    }
+
+    fn u64(&mut self) -> Result<u64, ImportError> {
+        self.unsigned(8)
+    }
+
+    fn unsigned(&mut self, size: u64) -> Result<u64, ImportError> {
+        Ok(self.take(size)?.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+    }
+
+    fn take(&mut self, length: u64) -> Result<&'a [u8], ImportError> {
+        if length > MAX_HEADER_BYTES as u64 {
+            return Err(corrupt(format!("it claims an item of {length} bytes")));
+        }
+        self.0.split_off(..length as usize).ok_or(ImportError::Truncated)
+    }
+}
+
+/// The bytes of a number of this metadata type.
+fn size_of_kind(kind: u32) -> Result<u64, ImportError> {
+    match kind {
+        0 | 1 | 7 => Ok(1),
+        2 | 3 => Ok(2),
+        4..=6 => Ok(4),
+        10..=12 => Ok(8),
+        _ => Err(corrupt(format!("a value has the unknown type {kind}"))),
+    }
+}

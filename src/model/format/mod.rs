@@ -1,0 +1,156 @@
+//! Number formats: the storage type that each tensor gets.
+
+mod file;
+mod mix;
+mod name;
+
+pub use file::{BadFileTypes, FileTypes};
+pub use mix::Mix;
+pub use name::BadFormat;
+
+use strum::EnumCount;
+
+use super::{Role, Tensor};
+use crate::precision::{Arithmetic, Ggml, Storage};
+use crate::units::Bytes;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Format {
+    F32,
+    F16,
+    Bf16,
+    Int8,
+    Fp8,
+    Nvfp4,
+    /// As llama.cpp stores it: the experts, or every layer of a dense model, and the rest `q8_0`.
+    Mxfp4,
+    Mix(&'static Mix),
+    /// Weight-only integers. A `group` of 0 is a whole row.
+    Grouped {
+        scheme: Scheme,
+        bits: u8,
+        group: u16,
+    },
+}
+
+/// Who packed the weights, which says what a group carries and whether the tables are packed too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    Awq,
+    Gptq,
+    /// The `w4a16` of compressed-tensors.
+    Symmetric,
+    /// The `nf4` of bitsandbytes.
+    NormalFloat,
+    Mlx,
+    Mlc,
+    PerChannel,
+}
+
+/// The formats of the weights and of the KV cache.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formats {
+    pub weights: Format,
+    pub cache: Storage,
+}
+
+/// What a block's storage depends on besides the block itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Site {
+    pub width: u32,
+    /// Layers of one tier are stored alike. A uniform format has only tier 0.
+    pub tier: usize,
+    /// The model's experts in each routed layer, or 1.
+    pub experts: u32,
+    /// By role, the types in which a file departs from its format.
+    recorded: [Option<Ggml>; Role::COUNT],
+    /// At a model's ends, what its file holds besides the tensors that are listed.
+    pub other_bytes: Bytes,
+}
+
+impl Site {
+    pub fn new(width: u32, tier: usize, experts: u32) -> Self {
+        Self { width, tier, experts, recorded: [None; Role::COUNT], other_bytes: Bytes::ZERO }
+    }
+}
+
+impl Format {
+    /// How many tiers the format has at any depth.
+    pub fn tiers(&self) -> usize {
+        if let Self::Mix(mix) = self { mix.tiers() } else { 1 }
+    }
+
+    pub fn tier(&self, layer: u32, depth: u32) -> usize {
+        if let Self::Mix(mix) = self { mix.tier(layer, depth) } else { 0 }
+    }
+
+    /// How many of a design's layers fall in each tier.
+    pub fn tier_counts(&self, depth: u32) -> Vec<u32> {
+        let mut counts = vec![0; self.tiers()];
+        (0..depth).for_each(|layer| counts[self.tier(layer, depth)] += 1);
+        counts
+    }
+
+    #[inline]
+    pub fn storage(&self, tensor: &Tensor, site: Site) -> Storage {
+        match (site.recorded[tensor.role as usize], self) {
+            (Some(recorded), _) => Storage::Ggml(recorded),
+            (_, Self::F16) => Storage::F16,
+            _ => self.by_rule(tensor, site.tier, site.experts),
+        }
+    }
+
+    fn by_rule(&self, tensor: &Tensor, tier: usize, experts: u32) -> Storage {
+        let is_quantised = match *self {
+            Self::Mix(mix) => return Storage::Ggml(mix.storage(tensor, tier, experts)),
+            Self::Mxfp4 => return Storage::Ggml(mix::mxfp4(tensor, experts)),
+            Self::F32 | Self::F16 | Self::Bf16 => true,
+            _ if tensor.role.is_small() => false,
+            Self::Int8 | Self::Fp8 | Self::Grouped { scheme: Scheme::PerChannel, .. } => true,
+            Self::Grouped { scheme: Scheme::Mlx | Scheme::Mlc, group, .. } => {
+                tensor.inputs.is_multiple_of(group.into())
+            }
+            Self::Nvfp4 | Self::Grouped { .. } => {
+                !tensor.role.is_table() && !matches!(tensor.role, Role::Head | Role::Router)
+            }
+        };
+        if is_quantised { self.main() } else { Storage::F16 }
+    }
+
+    /// The type of most of the weights, and of a cache in this format.
+    pub fn main(&self) -> Storage {
+        match *self {
+            Self::F32 => Storage::F32,
+            Self::F16 => Storage::F16,
+            Self::Bf16 => Storage::BF16,
+            Self::Int8 => Storage::Int8,
+            Self::Fp8 => Storage::Fp8,
+            Self::Nvfp4 => Storage::Nvfp4,
+            Self::Mxfp4 => Storage::Ggml(Ggml::MXFP4),
+            Self::Mix(mix) => Storage::Ggml(mix.main),
+            Self::Grouped { bits, group: 0, .. } => {
+                Storage::Grouped { bits, group: 1, overhead: 0 }
+            }
+            Self::Grouped { scheme, bits, group } => {
+                let overhead = match scheme {
+                    // A 16-bit scale and a packed zero point.
+                    Scheme::Awq | Scheme::Gptq => 16 + bits,
+                    // A 16-bit scale and offset; a 32-bit scale.
+                    Scheme::Mlx | Scheme::NormalFloat => 32,
+                    Scheme::Symmetric | Scheme::Mlc | Scheme::PerChannel => 16,
+                };
+                Storage::Grouped { bits, group, overhead }
+            }
+        }
+    }
+
+    /// The arithmetic of the format's large matmuls.
+    pub fn arithmetic(&self) -> Arithmetic {
+        self.main().arithmetic()
+    }
+
+    /// Whether a GGUF file can be in this format.
+    pub fn is_ggml(&self) -> bool {
+        matches!(self.main(), Storage::Ggml(_))
+    }
+}
