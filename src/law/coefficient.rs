@@ -100,6 +100,14 @@ impl Law {
         self
     }
 
+    /// The coefficients that have the same value in another law.
+    pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = Coefficient> {
+        let (own, others) = (self.coefficients(), other.coefficients());
+        Coefficient::ALL
+            .into_iter()
+            .filter(move |&it| own[it as usize].total_cmp(&others[it as usize]).is_eq())
+    }
+
     pub fn coordinates(&self) -> Coordinates {
         Coordinates(map_kappas(self.coefficients(), f64::ln))
     }

@@ -1,16 +1,104 @@
 //! Why a design wins, the loss law, roofline analysis and the method.
 
-use super::Panel;
-use crate::report::Group;
-use crate::scenario::Scenario;
+mod band;
+mod findings;
+mod formula;
+mod law;
+mod method;
+mod overlay;
+mod refit;
+mod sweep;
+mod trends;
+mod why;
 
-pub const DESIGN: &[Panel] = &[];
-pub const MODEL: &[Panel] = &[];
-pub const CALIBRATE: &[Panel] = &[];
-pub const METHOD: &[Panel] = &[];
-pub const FINDINGS: &[Panel] = &[];
+pub use law::group as law;
+pub use refit::FitLaw;
+pub use why::Optimum;
 
-pub fn law(scenario: &Scenario) -> Group {
-    let (title, id) = ("Loss law".to_owned(), "law".to_owned());
-    Group { title, id, summary: scenario.law.name.clone(), ..Group::default() }
+use super::model::warnings;
+use super::{Panel, form};
+use crate::report::{Field, Figure, Layout, Part, significant, trimmed};
+use crate::scenario::{Key, Scenario};
+use crate::text;
+
+/// In a larger space, a panel that searches again would hold up a drag.
+const QUICK_SEARCH: f64 = 2e5;
+
+pub const DESIGN: &[Panel] = &[
+    Panel::new("band", band::TITLE, Layout::Full, band::report)
+        .slow_if(|scenario| scenario.law.spread().is_some() && is_large(scenario)),
+    Panel::new("why", "Why this design", Layout::Fold, why::panel).slow_if(is_large),
+    Panel::new("trends", trends::TITLE, Layout::Fold, trends::report),
+    Panel::new("overlay", overlay::TITLE, Layout::Fold, overlay::report).slow_if(is_large),
+];
+
+pub const MODEL: &[Panel] = &[
+    Panel::new("potential", "Several models on one roofline", Layout::Fold, |scenario, _| {
+        Ok(sweep::models(scenario))
+    }),
+    Panel::new(
+        "sweep",
+        "Sweep context, batch, depth, format or device",
+        Layout::Fold,
+        |scenario, _| Ok(sweep::chosen(scenario)),
+    ),
+];
+
+pub const CALIBRATE: &[Panel] = &[Panel::new(
+    refit::ID,
+    "Fit the loss law to your training runs",
+    Layout::Fold,
+    |scenario, _| Ok(refit::panel(scenario)),
+)];
+
+pub const METHOD: &[Panel] = &[
+    Panel::new("method", "Method", Layout::Bare, |_, _| Ok(method::summary())),
+    Panel::new("method-time", "Time comes from a roofline", Layout::Half, |scenario, _| {
+        method::time(scenario)
+    }),
+    Panel::new("method-loss", "Loss comes from a fitted law", Layout::Half, |scenario, _| {
+        Ok(method::loss(scenario))
+    }),
+    Panel::new("method-formulas", "The formulas", Layout::Fold, |scenario, _| {
+        Ok(method::formulas(scenario))
+    }),
+];
+
+pub const FINDINGS: &[Panel] = &[
+    Panel::new("law-checks", "Two outside checks of the loss law", Layout::Fold, |_, session| {
+        findings::outside(session)
+    }),
+    Panel::new("codesign", "Findings of Sun et al., recomputed", Layout::Fold, |_, session| {
+        findings::codesign(session)
+    }),
+    Panel::new("corrections", "Three corrections to Sun et al.", Layout::Fold, |_, session| {
+        findings::corrections(session)
+    }),
+    Panel::new("rooflinebench", "Findings of RooflineBench, recomputed", Layout::Fold, |_, _| {
+        findings::roofline_bench()
+    }),
+];
+
+fn is_large(scenario: &Scenario) -> bool {
+    scenario.space.size() > QUICK_SEARCH
+}
+
+/// Three significant figures, less any zeros at the end.
+fn short(value: f64) -> String {
+    trimmed(&significant(value))
+}
+
+fn paragraph(words: impl Into<String>) -> Part {
+    Part::Paragraph(text![words.into()])
+}
+
+fn figure(label: &str, value: String, detail: impl Into<String>) -> Figure {
+    Figure { label: label.to_owned(), value, detail: detail.into(), ..Figure::default() }
+}
+
+/// A row of fields that may be left empty.
+fn optional_fields(scenario: &Scenario, keys: &[Key]) -> Part {
+    Part::Fields(
+        keys.iter().map(|key| Field { optional: true, ..form::field(scenario, key) }).collect(),
+    )
 }

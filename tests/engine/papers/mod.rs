@@ -1,5 +1,7 @@
 //! The optimum, the refitted law, the roofline analyses and the papers' findings.
 
+mod analysis;
+mod fit;
 mod optimum;
 mod table;
 

@@ -1,0 +1,36 @@
+//! What the papers report, recomputed. Every figure and verdict here comes from the engine.
+
+mod codesign;
+mod doubts;
+mod roofline;
+
+pub use codesign::codesign;
+pub use doubts::{corrections, outside};
+pub use roofline::roofline_bench;
+
+use crate::scenario::{Keys, Problem, Scenario};
+
+/// A device like the paper's Jetson AGX Orin, spelt out so that no corrected profile moves it.
+const REFERENCE: &str = "device=custom&device.fp16_tflops=42.5&device.int8_tops=85\
+    &device.bandwidth_gb_s=204.8&device.memory_gb=4000&runtime=ideal&weights=f16\
+    &model=qwen2.5-0.5b&prompt=1024&output=16&max_ms=100&max_gb=4000";
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub claim: &'static str,
+    pub verdict: &'static str,
+    pub result: String,
+    /// Where to see it.
+    pub scenario: Keys,
+}
+
+impl Finding {
+    fn new(claim: &'static str, agrees: bool, result: String, scenario: &Scenario) -> Self {
+        let verdict = if agrees { "Agrees" } else { "Differs" };
+        Self { claim, verdict, result, scenario: scenario.keys.clone() }
+    }
+}
+
+fn reference(more: &str) -> Result<Scenario, Problem> {
+    Scenario::from_link(&format!("{REFERENCE}&{more}"))
+}

@@ -1,0 +1,132 @@
+//! Frontiers overlaid by objective or by number format.
+
+use super::paragraph;
+use crate::answer::Session;
+use crate::answer::papers::sweep::{Case, setting};
+use crate::report::{
+    Action, Axis, Column, Emphasis, Ink, Layer, Mark, Part, Plot, Report, Row, Symbol, Table,
+    Value, millis,
+};
+use crate::scenario::papers::{self, Overlay};
+use crate::scenario::{Problem, Scenario, model, workload};
+use crate::search::Found;
+use crate::views::design::shape;
+use crate::views::form;
+use crate::views::model::objective_name;
+
+pub const TITLE: &str = "Frontiers by objective and by number format";
+
+const OBJECTIVES: [&str; 3] = ["total", "prefill", "decode"];
+const FORMATS: [&str; 5] = ["f16", "int8", "int4-awq", "q8_0", "q4_k_m"];
+/// The loss axis stops this far above the lowest: the shallowest designs would flatten the rest.
+const LOSS_SPAN: f64 = 0.9;
+
+struct Series {
+    case: Case,
+    points: Vec<(f64, f64)>,
+    /// The fastest design that is as good as the scenario's best, and its time.
+    equal: Option<(Found, f64)>,
+}
+
+pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+    let search = scenario.search()?;
+    let own = session.frontier(&search);
+    let Some(best) = search.best_on(&own, &scenario.budget).or(own.all.first().copied()) else {
+        return Ok(vec![paragraph("No design fits in memory, so there is no frontier.")]);
+    };
+    let by_format = scenario.papers.overlay == Overlay::Format;
+    let (key, others) = if by_format {
+        (model::WEIGHTS, &FORMATS[..])
+    } else {
+        (workload::OBJECTIVE, &OBJECTIVES[..])
+    };
+    let current = scenario.value(&key);
+    let mut series = Vec::new();
+    for value in
+        [current].into_iter().chain(others.iter().copied().filter(|&value| value != current))
+    {
+        let case = setting(&key, value);
+        // A format that this device or runtime cannot run has no frontier to show.
+        let Ok(search) = scenario.with(&case.change).and_then(|changed| changed.search()) else {
+            continue;
+        };
+        let (frontier, ms) =
+            (session.frontier(&search), |found: &Found| found.cost.time.of(search.objective).ms());
+        let equal = frontier
+            .all
+            .iter()
+            .find(|found| found.loss <= best.loss + 1e-9)
+            .map(|found| (*found, ms(found)));
+        let points: Vec<_> = frontier.all.iter().map(|found| (ms(found), found.loss)).collect();
+        if !points.is_empty() {
+            series.push(Series { case, points, equal });
+        }
+    }
+    let caveat = if by_format {
+        "The law has no term for quantisation, so a format changes only time and memory here. Check \
+         its effect on quality yourself. Formats that this runtime cannot run are left out."
+    } else {
+        "Each frontier is against its own time: the whole request, the first token, or one decode step."
+    };
+    Ok(vec![
+        form::fields(scenario, &[papers::OVERLAY]),
+        Part::Chart(plot(
+            &series,
+            best.loss,
+            if by_format { objective_name(search.objective) } else { "Time" },
+        )),
+        Part::Table(table(&series, key.label, best.loss)),
+        paragraph(caveat),
+    ])
+}
+
+fn plot(series: &[Series], loss: f64, time: &str) -> Plot {
+    let losses = || series.iter().flat_map(|it| &it.points).map(|&(_, loss)| loss);
+    let (lowest, highest) = (losses().fold(loss, f64::min), losses().fold(loss, f64::max));
+    let y = Axis::linear("Predicted loss", "")
+        .within(lowest - 0.03, highest.min(lowest + LOSS_SPAN).max(loss) + 0.03);
+    let reach = |it: &Series| Some(format!("{} in {}", it.case.label, millis(it.equal?.1)));
+    let alt = format!(
+        "A loss of {loss:.3} is reached by {}.",
+        series.iter().filter_map(reach).collect::<Vec<_>>().join(", ")
+    );
+    let mut plot = Plot::new(TITLE, alt, Axis::log(time, "ms"), y)
+        .with(Layer::Level { y: loss, label: format!("Loss {loss:.3}") });
+    for (at, Series { case, points, equal }) in series.iter().enumerate() {
+        let ink = Ink::Series(at as u8);
+        let mark = |(found, ms): &(Found, f64)| {
+            Mark::new(
+                *ms,
+                found.loss,
+                format!("{}: {}\n{}", case.label, millis(*ms), shape(&found.design)),
+            )
+        };
+        plot.layers.push(Layer::line(&case.label, ink, points.clone()));
+        plot.layers.push(Layer::marks(ink, Symbol::nth(at), equal.iter().map(mark).collect()));
+    }
+    plot
+}
+
+fn table(series: &[Series], what: &str, loss: f64) -> Table {
+    let row = |(at, Series { case, equal, .. }): (usize, &Series)| {
+        let mut values = vec![Value::text(&case.label)];
+        values.extend(match equal {
+            Some((found, ms)) => [
+                Value::text(shape(&found.design)),
+                Value::millis(*ms),
+                Value::bytes(found.cost.memory().0),
+            ],
+            None => ["None fits in memory", "", ""].map(Value::text),
+        });
+        let emphasis = if at == 0 { Emphasis::Selected } else { Emphasis::Normal };
+        Row::new(values).emphasised(emphasis).on_click(Action::Change(case.change.clone()))
+    };
+    let columns = [(what, ""), ("Design", ""), ("Time", "ms"), ("Memory", "B")];
+    let columns = columns.map(|(title, unit)| Column::new(title, unit)).into();
+    Table::new(
+        "overlay",
+        format!("The fastest design with a loss of {loss:.3} or less"),
+        columns,
+        series.iter().enumerate().map(row).collect(),
+    )
+}
