@@ -31,7 +31,7 @@ impl ModelProfile {
 }
 
 /// From the `model.*` keys without their prefix.
-fn shape<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, D::Error> {
+pub(super) fn shape<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shape, D::Error> {
     let mut shape = Shape::default();
     for (name, value) in BTreeMap::<String, Json>::deserialize(deserializer)? {
         let dim = Dim::named(&name).ok_or_else(|| de::Error::unknown_field(&name, &[]))?;

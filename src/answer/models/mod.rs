@@ -1,10 +1,12 @@
 //! Questions about real models: reading one, writing one, its memory, and which ones fit.
 
+mod blocks;
 mod export;
 mod import;
 mod memory;
 mod released;
 
+pub use blocks::{Share, shares};
 pub use export::{Config, config, design_shape};
 pub use import::{Import, import};
 pub use memory::{MemoryAt, MemoryCurve, memory_curve};

@@ -13,10 +13,10 @@ impl Counter<'_> {
         }
         let rows = stage.rows() * f64::from(ffn.routing.active);
         let copies = experts_read(ffn.routing, stage.rows());
-        let name = if ffn.gated { "gate and up" } else { "up" };
+        let name = if ffn.gated { "FFN gate and up" } else { "FFN up" };
         emit(self.matmul(name, stage, rows, &ffn.gate_and_up(width), copies));
         emit(activation(ffn, stage, rows * f64::from(ffn.width)));
-        emit(self.matmul("down", stage, rows, &[ffn.down(width)], copies));
+        emit(self.matmul("FFN down", stage, rows, &[ffn.down(width)], copies));
         if ffn.shared_width > 0 || ffn.expert_input.is_some() {
             self.beside_experts(ffn, stage, emit);
         }
@@ -36,7 +36,7 @@ impl Counter<'_> {
 
 /// It reads the up-projection and any gate, and writes one result.
 fn activation(ffn: &Ffn, stage: &Stage, elements: f64) -> Operator {
-    elementwise("activation", stage, elements, if ffn.gated { 3.0 } else { 2.0 })
+    elementwise("FFN activation", stage, elements, if ffn.gated { 3.0 } else { 2.0 })
 }
 
 /// The expected number of distinct experts that `tokens` uniformly routed tokens visit.

@@ -6,7 +6,6 @@
 mod attention;
 mod ffn;
 mod state;
-mod vision;
 
 pub use ffn::experts_read;
 
@@ -138,7 +137,7 @@ impl Counter<'_> {
     }
 
     /// Every new token through one matrix.
-    fn linear(&self, name: &'static str, stage: &Stage, matrix: Tensor) -> Operator {
+    pub fn linear(&self, name: &'static str, stage: &Stage, matrix: Tensor) -> Operator {
         self.matmul(name, stage, stage.rows(), &[matrix], 1.0)
     }
 

@@ -1,20 +1,47 @@
-//! Choosing, importing and editing a model.
+//! Choosing, importing and editing a model, and what it holds.
 
-use super::{Panel, form};
-use crate::report::{Group, Part};
-use crate::scenario::{Scenario, model};
+mod blocks;
+mod editor;
+mod import;
+mod inputs;
+mod memory;
+mod released;
 
-pub const PANELS: &[Panel] = &[];
+pub use import::ImportModel;
+pub use inputs::{comparison, formats, model};
+pub use released::ReleasedModels;
 
-pub fn model(scenario: &Scenario) -> Group {
-    let parts = vec![form::fields(scenario, &[model::MODEL])];
-    Group { title: "Model".to_owned(), parts, ..Group::default() }
-}
+use super::model::warnings;
+use super::{Command, Export, Panel};
+use crate::answer::{self, File, Session};
+use crate::report::{Layout, Report};
+use crate::scenario::{Problem, Scenario};
 
-pub fn comparison(scenario: &Scenario) -> Group {
-    Group { title: "Compare with".to_owned(), ..model(scenario) }
-}
+pub const PANELS: &[Panel] = &[
+    Panel::new("memory", memory::TITLE, Layout::Half, |scenario, _| memory::report(scenario)),
+    Panel::new("blocks", blocks::TITLE, Layout::Half, |scenario, _| blocks::report(scenario)),
+    Panel::new("released", released::TITLE, Layout::Full, |scenario, _| {
+        Ok(released::report(&answer::models::released(scenario)?, scenario))
+    }),
+];
 
-pub fn formats(scenario: &Scenario) -> Part {
-    form::fields(scenario, &[model::WEIGHTS, model::KV])
+pub struct ExportConfig;
+
+impl Command for ExportConfig {
+    const NAME: &'static str = "export-config";
+    const ABOUT: &'static str = "Write the design, or the model, as a config.json for transformers";
+    type Output = Export;
+
+    fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Export, Problem> {
+        let answer::models::Config { text, warnings } = answer::models::config(scenario, session)?;
+        Ok(Export { link: scenario.link(), warnings, name: "config.json".to_owned(), text })
+    }
+
+    fn report(export: &Export, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+        Ok(warnings(&export.warnings).collect())
+    }
+
+    fn file(export: &Export) -> Option<&Export> {
+        Some(export)
+    }
 }

@@ -116,7 +116,9 @@ fn every_real_decoder_is_a_preset_with_the_same_counts() {
 #[test]
 fn an_imported_model_takes_under_700_characters_of_a_link() {
     let Some(corpus) = corpus() else { return };
-    for id in MODELS.keys() {
+    for row in rows(&corpus.join("models/expected.csv")).iter().filter(|it| it["kind"] == "decoder")
+    {
+        let id = &row["name"];
         let config = fs::read(corpus.join(format!("models/{id}.json"))).unwrap();
         let link = try_import("", &[&config]).unwrap().link;
         let length: usize =

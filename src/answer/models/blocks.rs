@@ -1,0 +1,32 @@
+//! What each distinct block of a model holds.
+
+use crate::cost::Cost;
+use crate::model::{Block, Model, Params};
+use crate::scenario::{Problem, Scenario};
+
+/// One block over all the layers that have it or, without a block, the model's ends.
+pub struct Share {
+    pub block: Option<Block>,
+    pub layers: u32,
+    pub params: Params,
+    pub cost: Cost,
+}
+
+/// They add up to the model's parameters and stored bytes.
+pub fn shares(scenario: &Scenario, model: &Model) -> Result<Vec<Share>, Problem> {
+    let (evaluator, format) = (scenario.evaluator()?, &scenario.formats.weights);
+    let mut shares: Vec<Share> = Vec::new();
+    for group in model.groups(format) {
+        if shares.last().is_none_or(|last| last.block.as_ref() != Some(group.block)) {
+            let (params, cost) = Default::default();
+            shares.push(Share { block: Some(*group.block), layers: 0, params, cost });
+        }
+        let share = shares.last_mut().expect("one was just added");
+        share.layers += group.count;
+        share.params = share.params + group.block.params(model.ends.width).times(group.count);
+        share.cost = share.cost.plus(group.count, &evaluator.block(group.block, group.site));
+    }
+    let cost = evaluator.ends(&model.ends, model.ends_site(format));
+    shares.push(Share { block: None, layers: 0, params: model.ends.params(), cost });
+    Ok(shares)
+}

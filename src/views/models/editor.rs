@@ -1,0 +1,143 @@
+//! The shape editor: a field for each dimension that the model's blocks use.
+
+use crate::answer::models::design_shape;
+use crate::model::{Dim, Scope, Shape, Values};
+use crate::profiles::models::MODELS;
+use crate::report::{Action, Button, Control, Field, Part, Report, Span};
+use crate::scenario::{Scenario, model};
+use crate::text;
+use crate::views::form;
+
+/// What a plain model has, in the order that fills rows of two.
+const MAIN: [Dim; 10] = [
+    Dim::Layers,
+    Dim::Width,
+    Dim::Heads,
+    Dim::KvHeads,
+    Dim::HeadDim,
+    Dim::Vocab,
+    Dim::FfnWidth,
+    Dim::Experts,
+    Dim::ActiveExperts,
+    Dim::Tied,
+];
+
+const KINDS: &str = "Layer kinds";
+const SECTIONS: [&str; 8] = [
+    KINDS,
+    "Attention",
+    "Latent attention",
+    "State layers",
+    "FFN and experts",
+    "Embeddings and norms",
+    "Vision tower",
+    "Name and file",
+];
+
+/// The editor, or while a design is selected the offer to edit a copy of it.
+pub fn report(scenario: &Scenario) -> Report {
+    let Some(design) = scenario.picks.selected else {
+        let download = button("Download config.json", Action::Download("export-config".to_owned()));
+        return [fields(scenario), vec![download]].concat();
+    };
+    let copy =
+        model::adopt(&design_shape(&design), &scenario.subject().name.replace(" design", " copy"));
+    vec![
+        Part::Paragraph(text!["This is a design from the search. A copy of it becomes the model."]),
+        button("Edit a copy", Action::Change(copy)),
+    ]
+}
+
+pub fn fields(scenario: &Scenario) -> Report {
+    let shape = model::shape(scenario);
+    let used = |dims: &mut dyn Iterator<Item = Dim>| -> Vec<_> {
+        dims.filter(|&dim| shape.uses(dim)).map(|dim| field(scenario, &shape, dim)).collect()
+    };
+    let mut report = vec![Part::Fields(used(&mut MAIN.into_iter()))];
+    for title in SECTIONS {
+        let others = Dim::ALL.iter().copied().filter(|dim| !MAIN.contains(dim));
+        let mut fields = used(&mut others.filter(|&dim| section(dim) == title));
+        if title == SECTIONS[7] {
+            let optional = |key| Field { optional: true, ..form::field(scenario, &key) };
+            fields.extend([model::NAME, model::FAMILY].map(optional));
+            fields.extend(scenario.model.file.is_some().then(|| optional(model::FILE)));
+        }
+        if !fields.is_empty() {
+            let legend = (title == KINDS).then(legend);
+            let parts = [Part::Fields(fields)].into_iter().chain(legend).collect();
+            report.push(Part::Details(title.to_owned(), parts));
+        }
+    }
+    report.extend(source(scenario));
+    report
+}
+
+fn section(dim: Dim) -> &'static str {
+    SECTIONS[match dim.spec().scope {
+        _ if matches!(dim, Dim::Mixers | Dim::Ffns) => 0,
+        _ if dim.name().starts_with("vision.") => 6,
+        Scope::Heads | Scope::Attention => 1,
+        Scope::Latent => 2,
+        Scope::State | Scope::Conv => 3,
+        Scope::Ffn | Scope::MainFfn | Scope::DenseFfn | Scope::Experts => 4,
+        _ => 5,
+    }]
+}
+
+fn field(scenario: &Scenario, shape: &Shape, dim: Dim) -> Field {
+    let field = form::field(scenario, &model::key(dim));
+    let is_one_value = !shape.text(dim).contains([',', '.']);
+    let control = match dim.spec().values {
+        // The first layer cannot share a cache, so that one is always a list.
+        Values::Switch if is_one_value && dim != Dim::SharedKv => Control::Switch,
+        _ if is_one_value && MAIN.contains(&dim) && field.value != "auto" => Control::Number,
+        _ => field.control,
+    };
+    Field { control, ..field }
+}
+
+fn legend() -> Part {
+    let code = |text: &str| Span::Code(text.to_owned());
+    Part::List(vec![
+        text![
+            "Mixers: ",
+            code("a"),
+            " attention, ",
+            code("l"),
+            " latent attention, ",
+            code("m"),
+            " Mamba2, ",
+            code("c"),
+            " short convolution, ",
+            code("d"),
+            " linear attention, ",
+            code("h"),
+            " attention beside Mamba2."
+        ],
+        text![
+            "FFNs: ",
+            code("f"),
+            " the FFN or experts, ",
+            code("d"),
+            " dense among experts. ",
+            code("-"),
+            " is none."
+        ],
+        text![
+            code("3da"),
+            " repeats three d and an a; ",
+            code("3df.."),
+            " keeps to f after three d."
+        ],
+    ])
+}
+
+fn source(scenario: &Scenario) -> Option<Part> {
+    let preset = MODELS.get(scenario.value(&model::MODEL))?;
+    let address = format!("https://huggingface.co/{}", preset.source);
+    Some(Part::Paragraph(text!["From ", Span::Source(preset.source.clone(), address)]))
+}
+
+fn button(label: &str, action: Action) -> Part {
+    Part::Buttons(vec![Button { label: label.to_owned(), action }])
+}
