@@ -209,6 +209,7 @@ fn model_warnings(
         let (needed, usable) = (bytes(memory.total_bytes), bytes(usable));
         warnings.push(format!("{name} needs {needed}, and {device} has {usable} to use."));
     }
+    warnings.extend(super::models::warnings(scenario, model));
     let runtime = evaluator.runtime();
     let supports = |block| runtime.supports(block, model.ends.width, &scenario.formats.weights);
     if let Err(lack) = model.blocks.iter().try_for_each(supports) {

@@ -61,7 +61,8 @@ pub struct Label {
 }
 
 pub struct Labels {
-    pub wanted: Vec<Label>,
+    /// Those of larger marks first.
+    wanted: Vec<Label>,
     /// Whether the whole frame is coloured, so that every label needs a backing.
     pub on_colour: bool,
     /// Where the shade beyond a budget starts.
@@ -96,6 +97,12 @@ impl Labels {
             columns,
             covered,
         }
+    }
+
+    pub fn want(&mut self, label: Label) {
+        let radius = |label: &Label| label.spots.first().map_or(0.0, |spot| spot.radius);
+        let place = self.wanted.partition_point(|other| radius(other) >= radius(&label));
+        self.wanted.insert(place, label);
     }
 
     /// Records that something is drawn here.

@@ -69,7 +69,7 @@ impl<'a> Scene<'a> {
     fn label(&mut self, text: &str, font: Font, ink: Ink, rank: Rank, spots: Vec<Spot>) {
         if !(text.is_empty() || spots.is_empty() || rank == Rank::Series && self.lines_in_key) {
             let colour = self.palette.ink(ink);
-            self.labels.wanted.push(Label { text: text.to_owned(), font, colour, rank, spots });
+            self.labels.want(Label { text: text.to_owned(), font, colour, rank, spots });
         }
     }
 

@@ -70,7 +70,7 @@ fn logarithmic(span: Span, most: f64) -> Option<Vec<f64>> {
     }
     let digits: &[f64] = match most / decades {
         3.0.. => &[1.0, 2.0, 5.0],
-        room if room >= 2.0 || decades < 2.0 => &[1.0, 3.0],
+        room if room >= 2.5 || decades < 2.0 => &[1.0, 3.0],
         _ => &[1.0],
     };
     let powers = multiples((decades / (most + 1.0)).ceil(), span.low - 1.0, span.high);

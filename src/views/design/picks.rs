@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::report::{Action, Button, Span, significant, trimmed};
+use crate::report::{Action, Button, Span, grouped, significant, trimmed};
 use crate::scenario::space::{self, MAX_PINS};
 use crate::scenario::{Key, Keys, Scenario, display};
 use crate::search::Design;
@@ -18,6 +18,15 @@ pub fn shape(design: &Design) -> String {
         experts(design),
         if routing.is_dense() { "" } else { " experts" },
         plural(kv_heads),
+    )
+}
+
+/// What [`shape`] leaves out, as a sentence.
+pub fn rest_of_shape(design: &Design) -> String {
+    let Design { width, ffn_width, head_dim, vocab, .. } = *design;
+    let (heads, vocab) = (width / head_dim, grouped(vocab.into()));
+    format!(
+        "Attention heads: {heads} of size {head_dim}. FFN width: {ffn_width}. Tied vocabulary: {vocab}. "
     )
 }
 

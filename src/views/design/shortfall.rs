@@ -1,11 +1,13 @@
 //! Which limit fails when there is no useful answer, and the least budgets that give one.
 
+use super::comparison;
 use super::summary::memory;
 use crate::answer::Verdict;
 use crate::answer::verdict::{Aim, Offer};
 use crate::report::{Action, Button, Part, Report, Tone, bytes, millis, trimmed};
 use crate::scenario::{Keys, Scenario, device, space, workload};
 use crate::text;
+use crate::units::Bytes;
 use crate::views::model::limit;
 
 pub fn headline(verdict: &Verdict, scenario: &Scenario) -> String {
@@ -46,12 +48,12 @@ pub fn advice(verdict: &Verdict, scenario: &Scenario) -> Report {
     let words = if verdict.shown.is_some() {
         Part::Notice(Tone::Warning, text![words])
     } else {
-        Part::Paragraph(text![words])
+        Part::Paragraph(text![words, " ", comparison::standing(verdict, scenario)])
     };
     // The fastest design is as shallow as they come, so it is offered only for want of another.
     let useful =
         verdict.offers.iter().filter(|it| it.aim != Aim::AnyDesign || verdict.offers.len() == 1);
-    vec![words, Part::Buttons(useful.map(|offer| button(offer, scenario)).collect())]
+    vec![words, Part::Buttons(useful.filter_map(|offer| button(offer, scenario)).collect())]
 }
 
 fn needs(offer: &Offer) -> String {
@@ -59,7 +61,7 @@ fn needs(offer: &Offer) -> String {
     limits.iter().flatten().map(|limit| trimmed(limit)).collect::<Vec<_>>().join(" and ")
 }
 
-fn button(offer: &Offer, scenario: &Scenario) -> Button {
+fn button(offer: &Offer, scenario: &Scenario) -> Option<Button> {
     let mut keys = Keys::default().with(space::DESIGN.name, "");
     let mut label = format!("Allow {}", needs(offer));
     if let Some(ms) = offer.ms {
@@ -67,12 +69,16 @@ fn button(offer: &Offer, scenario: &Scenario) -> Button {
     }
     if let Some(gb) = offer.gb {
         keys.set(workload::MAX_GB.name, gb);
-        let sizes = scenario.device.memory_gb.last().zip(scenario.device.usable_memory());
-        if let Some((installed, usable)) = sizes.filter(|(_, usable)| usable.gb() < gb) {
-            let installed = (gb + scenario.device.reserve_gb.max(installed - usable.gb())).ceil();
-            keys.set(device::MEMORY.name, installed);
-            label = format!("{label}, on a device with {installed} GB");
+        let holds = |keys: &Keys| {
+            scenario.with(keys).is_ok_and(|it| it.search_memory() >= Bytes::from_gb(gb))
+        };
+        if !holds(&keys) {
+            let mut sizes =
+                (0..30).map(|power| 1_u32 << power).filter(|&size| f64::from(size) >= gb);
+            let size = sizes.find(|size| holds(&keys.clone().with(device::MEMORY.name, size)))?;
+            keys.set(device::MEMORY.name, size);
+            label = format!("{label}, on a device with {size} GB");
         }
     }
-    Button { label, action: Action::Change(keys) }
+    Some(Button { label, action: Action::Change(keys) })
 }

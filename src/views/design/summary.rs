@@ -13,7 +13,6 @@ use crate::views::model::{evidence, figures, limit, warnings};
 pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem> {
     let Some(shown) = verdict.shown else {
         let mut report = vec![Part::Headline(text![shortfall::headline(verdict, scenario)])];
-        report.push(Part::Paragraph(text![comparison::standing(verdict, scenario)]));
         report.extend(shortfall::advice(verdict, scenario));
         report.extend(warnings(&verdict.warnings));
         return Ok(report);
@@ -29,20 +28,27 @@ pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem>
             comparison::dense(verdict, scenario),
             near_ties(verdict, scenario),
         ];
-        report.push(Part::Paragraph(Text(standing.into_iter().flat_map(|text| text.0).collect())));
+        report.push(Part::Paragraph(joined(standing)));
         report.push(Part::Paragraph(comparison::at_equal_latency(verdict, scenario)));
     } else {
         report.push(Part::Paragraph(selection(&shown, verdict, scenario)));
     }
     report.extend(caveats::of(&estimate, verdict, is_best, scenario));
     report.extend([Part::Figures(figures(&estimate, &model, scenario)), buttons(&shown, scenario)]);
-    report.push(evidence(&estimate));
+    report.push(Part::Paragraph(joined([
+        text![picks::rest_of_shape(&shown.design)],
+        evidence(&estimate),
+    ])));
     report.extend(shortfall::advice(verdict, scenario));
     if !is_best {
         report.extend(warnings(estimate.loss_note.as_slice()));
     }
     report.extend(warnings(&verdict.warnings));
     Ok(report)
+}
+
+fn joined(sentences: impl IntoIterator<Item = Text>) -> Text {
+    Text(sentences.into_iter().flat_map(|text| text.0).collect())
 }
 
 /// Both budgets: `100 ms and 4 GB`.

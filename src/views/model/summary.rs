@@ -22,7 +22,7 @@ pub fn report(estimate: &Estimate, scenario: &Scenario) -> Report {
     }
     report.push(Part::Paragraph(text![against_budget(estimate, scenario), bottleneck(estimate)]));
     report.push(Part::Figures(figures(estimate, &scenario.subject(), scenario)));
-    report.push(evidence(estimate));
+    report.push(Part::Paragraph(evidence(estimate)));
     report.extend(estimate.loss_note.as_deref().map(|note| Part::Paragraph(text![note])));
     report.extend(warnings(&estimate.warnings));
     report
@@ -33,10 +33,10 @@ pub fn warnings(warnings: &[String]) -> impl Iterator<Item = Part> {
 }
 
 /// What stands behind the times: measurements, or nothing but the peaks.
-pub fn evidence(estimate: &Estimate) -> Part {
+pub fn evidence(estimate: &Estimate) -> Text {
     let term = |words: &str, help: &str| Span::Term(words.to_owned(), help.to_owned());
     let evidence = estimate.evidence.as_deref().unwrap_or_default();
-    Part::Paragraph(if estimate.total_ms_range.is_some() {
+    if estimate.total_ms_range.is_some() {
         let help = "Four measurements in five are expected inside. The floor is the ideal roofline, which no runtime beats.";
         text!["Under each time is its ", term("80% range", help), ". ", evidence]
     } else {
@@ -47,7 +47,7 @@ pub fn evidence(estimate: &Estimate) -> Part {
             term("ideal roofline", help),
             ", a floor: real runtimes are slower."
         ]
-    })
+    }
 }
 
 pub fn objective_name(objective: Objective) -> &'static str {
