@@ -40,7 +40,7 @@ pub enum Control {
     Switch,
     /// One of the choices; a long list is searchable.
     Select(Vec<Choice>),
-    /// Up to this many of the choices, separated by commas in the key.
+    /// Up to this many of the choices, separated by commas in the key; `none` stands for none.
     Several(Vec<Choice>, u32),
 }
 

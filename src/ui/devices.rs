@@ -84,8 +84,10 @@ pub fn view(state: State, shelf: Shelf) -> AnyView {
         event.prevent_default();
         let Some(name) = name.get_untracked() else { return };
         let screen = state.screen.read_untracked();
-        let keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
-        shelf.add(&vec![(name.value().trim().to_owned(), keys)]);
+        let mut keys: Keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
+        let title = name.value().trim().to_owned();
+        keys.set("device.name", &title);
+        shelf.add(&vec![(title, keys)]);
         name.set_value("");
     };
     let load = move |event: Event| {

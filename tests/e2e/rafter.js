@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The page object: what a user can see and do, by the keys and card ids that links use.
 
 import { readFile } from "node:fs/promises";

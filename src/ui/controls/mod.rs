@@ -155,9 +155,9 @@ impl Bound {
                 keys.remove(obsolete);
             }
             if optional && value.trim().is_empty() {
-                keys.remove(&key)
+                keys.remove(&key);
             } else {
-                keys.set(&key, value)
+                keys.set(&key, value);
             }
         });
         self.state.upload.reconsider(self.state, &key);
@@ -286,10 +286,17 @@ impl Bound {
         picker::view(self, Memo::new(move |_| self.choices()), chosen, Self::commit)
     }
 
+    fn listed(self) -> Vec<String> {
+        let mut listed = items(&self.settled_value());
+        listed.retain(|item| item != "none");
+        listed
+    }
+
     fn several(self) -> AnyView {
-        let listed = Memo::new(move |_| items(&self.value()));
+        let listed = Memo::new(move |_| self.listed());
         let toggle: fn(Self, &str) = |it, value| {
-            it.commit(&toggled(items(&untrack(|| it.value())), value).join(","));
+            let list = toggled(untrack(|| it.listed()), value).join(",");
+            it.commit(if list.is_empty() { "none" } else { &list });
         };
         let addable = Memo::new(move |_| {
             let most = match self.field.read().control {
