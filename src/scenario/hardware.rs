@@ -1,12 +1,195 @@
 //! The keys of the hardware analyses.
 
-use super::{Key, Reader};
+use std::str::FromStr;
 
-pub const KEYS: &[Key] = &[];
+use strum::EnumString;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Inputs {}
+use super::device::{self, CUSTOM, DEVICE};
+use super::{Key, Keys, Kind, Problem, Reader};
+use crate::hardware::Device;
 
-pub fn read(_reader: &mut Reader) -> Inputs {
-    Inputs {}
+/// Beside the scenario's own device.
+pub const MAX_COMPARED: usize = 5;
+const NONE: &str = "none";
+
+pub const COMPARE: Key = Key::new(
+    "compare",
+    "Compare with",
+    Kind::Text("`none`, or up to five device ids separated by commas"),
+)
+.default("jetson-orin-nano-8gb-super,jetson-orin-nx-16gb-super,jetson-agx-thor")
+.help(
+    "The devices to show beside this one. `own1` to `own5` name those that the next keys define.",
+);
+pub const OWN: [Key; MAX_COMPARED] = [
+    own("compare.own1"),
+    own("compare.own2"),
+    own("compare.own3"),
+    own("compare.own4"),
+    own("compare.own5"),
+];
+pub const RANK_BY: Key = Key::new(
+    "rank_by",
+    "Judge devices by",
+    Kind::Choice(|| vec![("loss", "The best design to train"), ("model", "The chosen model")]),
+)
+.default("loss")
+.help("The loss of each device's best design within the budget, or one model's speed and fit.");
+pub const MAP_AXIS: Key = Key::new(
+    "map",
+    "Bandwidth against",
+    Kind::Choice(|| vec![("compute", "Compute"), ("memory", "Memory")]),
+)
+.default("compute")
+.help("The vertical axis of the hardware map.");
+pub const TARGET_LOSS: Key = Key::new("target_loss", "Target loss", Kind::Number(1e-6, 1e3))
+    .unit("nats")
+    .help("The loss that `size` must reach. Without one, it sizes a chip for the model.");
+
+pub const KEYS: &[Key] =
+    &[TARGET_LOSS, RANK_BY, MAP_AXIS, COMPARE, OWN[0], OWN[1], OWN[2], OWN[3], OWN[4]];
+
+const fn own(name: &'static str) -> Key {
+    let syntax = "a device and its figures, as in custom/bandwidth_gb_s:100/fp16_tflops:10/name:X";
+    Key::new(name, "Own device", Kind::Text(syntax))
+        .help("A custom or edited device for `compare`.")
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inputs {
+    pub compared: Vec<Compared>,
+    pub rank_by: RankBy,
+    pub map_axis: MapAxis,
+    pub target_loss: Option<f64>,
+}
+
+/// One entry of `compare`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Compared {
+    pub id: String,
+    pub name: String,
+    /// Its `device` keys.
+    pub keys: Keys,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum RankBy {
+    Loss,
+    Model,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum MapAxis {
+    Compute,
+    Memory,
+}
+
+pub fn read(reader: &mut Reader) -> Inputs {
+    Inputs {
+        compared: read_compared(reader),
+        rank_by: reader.neutral(&RANK_BY),
+        map_axis: reader.neutral(&MAP_AXIS),
+        target_loss: reader.optional(&TARGET_LOSS),
+    }
+}
+
+/// The change that makes these the compared devices, or as many as there is room for.
+pub fn comparing(devices: &[&Compared]) -> Keys {
+    let mut change = Keys::default().with("compare.", "");
+    let mut slots = OWN.iter();
+    let mut ids = Vec::new();
+    for device in devices.iter().take(MAX_COMPARED) {
+        match device.is_own().then(|| slots.next()).flatten() {
+            Some(slot) => {
+                change.set(slot.name, packed(&device.keys));
+                ids.push(own_id(slot));
+            }
+            None => ids.push(&device.id),
+        }
+    }
+    change.with(COMPARE.name, if ids.is_empty() { NONE.to_owned() } else { ids.join(",") })
+}
+
+/// The id by which `compare` names one of [`OWN`].
+fn own_id(key: &Key) -> &'static str {
+    key.name.trim_start_matches("compare.")
+}
+
+/// The `device` keys among these.
+pub fn device_keys(keys: &Keys) -> Keys {
+    device::KEYS.iter().filter_map(|key| Some((key.name, keys.get(key.name)?))).collect()
+}
+
+/// A device's keys as the value of one of [`OWN`].
+fn packed(keys: &Keys) -> String {
+    let figures = device::KEYS.iter().filter_map(|key| {
+        Some(format!("/{}:{}", key.name.strip_prefix("device.")?, keys.get(key.name)?))
+    });
+    keys.get(DEVICE.name).unwrap_or(CUSTOM).to_owned() + &figures.collect::<String>()
+}
+
+fn read_compared(reader: &mut Reader) -> Vec<Compared> {
+    let owned = OWN.map(|key| reader.optional::<Compared>(&key));
+    let listed = reader.neutral::<String>(&COMPARE).to_lowercase();
+    let mut ids: Vec<&str> = Vec::new();
+    for id in listed.split(',').map(str::trim).filter(|&id| !id.is_empty() && id != NONE) {
+        if !ids.contains(&id) {
+            ids.push(id);
+        }
+    }
+    let mut compared = Vec::new();
+    let mut fault = (ids.len() > MAX_COMPARED).then(|| format!("must be {}", COMPARE.allowed()));
+    for &id in ids.iter().take(MAX_COMPARED) {
+        let found = match OWN.iter().position(|key| own_id(key) == id) {
+            Some(at) => owned[at].clone().ok_or_else(|| format!("{id} needs {}", OWN[at].name)),
+            None if id == CUSTOM => Err(format!("define a custom device in {}", OWN[0].name)),
+            None => Compared::new(&Keys::default().with(DEVICE.name, id)).map_err(|it| it.message),
+        };
+        match found {
+            Ok(found) => compared.push(Compared { id: id.to_owned(), ..found }),
+            Err(message) => fault = Some(message),
+        }
+    }
+    if let Some(message) = fault {
+        reader.refuse(COMPARE.name, message);
+        return read_compared(reader);
+    }
+    compared
+}
+
+impl Compared {
+    pub fn profile(device: &Device) -> Self {
+        let keys = Keys::default().with(DEVICE.name, &device.id);
+        Self { id: device.id.clone(), name: device.name.clone(), keys }
+    }
+
+    /// Whether it is a custom or edited device, which no id names.
+    pub fn is_own(&self) -> bool {
+        self.keys.iter().count() > 1
+    }
+
+    fn new(typed: &Keys) -> Result<Self, Problem> {
+        let mut reader = Reader::new(typed);
+        let device = device::read(&mut reader);
+        let reading = reader.finish(device::KEYS);
+        let compared = Self { id: device.id, name: device.name, keys: reading.written };
+        reading.problems.into_iter().next().map_or(Ok(compared), Err)
+    }
+}
+
+impl FromStr for Compared {
+    type Err = Problem;
+
+    /// The name comes last and may hold anything.
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let (figures, name) = text.split_once("/name:").unzip();
+        let mut fields = figures.unwrap_or(text).split('/');
+        let mut keys = Keys::default().with(DEVICE.name, fields.next().unwrap_or_default());
+        let pairs = fields.map(|field| field.split_once(':').unwrap_or((field, "")));
+        keys.extend(pairs.map(|(figure, value)| (format!("device.{}", figure.trim()), value)));
+        keys.extend(name.map(|name| (device::NAME.name, name)));
+        Self::new(&keys)
+    }
 }

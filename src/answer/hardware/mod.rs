@@ -1,1 +1,13 @@
-//! Answers about hardware.
+//! The same question on other hardware, real or imagined.
+
+mod chips;
+mod map;
+mod remedies;
+mod size;
+mod standings;
+
+pub use chips::Chips;
+pub use map::{HardwareMap, Worth, map, worth};
+pub use remedies::{Remedy, misses, remedies};
+pub use size::{SizePoint, Sizing, size};
+pub use standings::{Priced, Standing, compared, ranking, switch};

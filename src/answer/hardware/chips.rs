@@ -1,0 +1,81 @@
+//! Chips that do not exist: the scenario's device with other figures, under the same runtime.
+
+use crate::analysis::hardware::Chip;
+use crate::answer::verdict::rounded_up;
+use crate::precision::Arithmetic;
+use crate::scenario::device::{BANDWIDTH, LEAST_FIGURE, MEMORY, PEAKS, RESERVE};
+use crate::scenario::workload::MAX_GB;
+use crate::scenario::{Keys, Problem, Scenario};
+use crate::search::Search;
+use crate::units::Bytes;
+
+pub struct Chips {
+    /// The scenario's own device.
+    pub current: Chip,
+    /// The arithmetic whose peak is a chip's `tflops`.
+    pub arithmetic: Arithmetic,
+    /// Each peak over that one.
+    ratios: [Option<f64>; 5],
+    scenario: Scenario,
+}
+
+impl Chips {
+    pub fn new(scenario: &Scenario) -> Result<Self, Problem> {
+        scenario.evaluator()?;
+        let device = &scenario.device;
+        let (arithmetic, tflops) = device.main_peak().expect("an evaluator has a peak");
+        Ok(Self {
+            current: Chip { bandwidth_gb_s: device.bandwidth_gb_s, tflops },
+            arithmetic,
+            ratios: device.tera_peaks().map(|peak| peak.map(|peak| peak / tflops)),
+            scenario: scenario.clone(),
+        })
+    }
+
+    /// From now on only the memory budget limits a search.
+    pub fn forget_memory(&mut self) {
+        self.scenario.device.memory_gb.clear();
+    }
+
+    /// From now on chips have this much memory, with no reserve, and a search may use it all.
+    pub fn set_memory(&mut self, gb: f64) {
+        let Scenario { device, budget, .. } = &mut self.scenario;
+        (device.memory_gb, device.reserve_gb, device.reserve_share) = (vec![gb], 0.0, 0.0);
+        budget.memory = Bytes::from_gb(gb);
+    }
+
+    pub fn peaks(&self, chip: Chip) -> [Option<f64>; 5] {
+        self.ratios.map(|ratio| ratio.map(|ratio| ratio * chip.tflops))
+    }
+
+    pub fn search(&mut self, chip: Chip) -> Search {
+        self.search_with(chip.bandwidth_gb_s, self.peaks(chip))
+    }
+
+    /// The search that [`Chips::change`] leads to.
+    pub fn rounded_search(&mut self, chip: Chip) -> Search {
+        self.search_with(short(chip.bandwidth_gb_s), self.peaks(chip).map(|it| it.map(short)))
+    }
+
+    /// The keys that make a chip the device. Its figures are rounded up, so it is never weaker.
+    pub fn change(&self, chip: Chip, memory_gb: Option<f64>) -> Keys {
+        let peaks = PEAKS.iter().zip(self.peaks(chip));
+        let mut keys: Keys =
+            peaks.filter_map(|(key, peak)| Some((key.name, short(peak?).to_string()))).collect();
+        keys.set(BANDWIDTH.name, short(chip.bandwidth_gb_s));
+        if let Some(gb) = memory_gb.map(short) {
+            keys = keys.with(MEMORY.name, gb).with(RESERVE.name, 0).with(MAX_GB.name, gb);
+        }
+        keys
+    }
+
+    fn search_with(&mut self, bandwidth_gb_s: f64, peaks: [Option<f64>; 5]) -> Search {
+        self.scenario.device.bandwidth_gb_s = bandwidth_gb_s;
+        self.scenario.device.set_tera_peaks(peaks);
+        self.scenario.search().expect("the chip has the same kinds of peak as the device")
+    }
+}
+
+fn short(figure: f64) -> f64 {
+    rounded_up(figure).max(LEAST_FIGURE)
+}

@@ -1,0 +1,107 @@
+//! The best loss over a grid of chips, and what more of each resource is worth.
+
+use super::Chips;
+use crate::analysis::hardware::{Chip, MOST, Map, SIDE, steps};
+use crate::scenario::hardware::MapAxis;
+use crate::scenario::{Keys, Problem, Scenario};
+use crate::search::{Found, Search};
+
+/// Each axis spans the profiles, and is stretched to hold the scenario's own device.
+const BANDWIDTHS: [f64; 2] = [10.0, 5_000.0];
+const PEAKS: [f64; 2] = [0.05, 2_000.0];
+const MEMORIES: [f64; 2] = [0.25, 256.0];
+/// Each divides the one before, so a coarse map's cells are part of the next.
+const STRIDES: [usize; 3] = [4, 2, 1];
+
+pub struct HardwareMap {
+    pub chips: Chips,
+    pub axis: MapAxis,
+    /// GB/s.
+    pub columns: [f64; SIDE],
+    /// TFLOP/s or GB.
+    pub rows: [f64; SIDE],
+    /// Above 1 in a preview, whose every solved cell stands for a block of this side.
+    pub stride: usize,
+    /// The column, the row and the best design of each solved cell.
+    pub cells: Vec<(usize, usize, Option<Found>)>,
+    /// For each column that has one, the row past which more compute or memory buys nothing.
+    pub enough: Vec<(usize, usize)>,
+}
+
+/// The loss that doubling one resource of the device would save.
+pub struct Worth {
+    pub bandwidth: f64,
+    pub compute: f64,
+    /// Of the memory that the search may use.
+    pub memory: f64,
+}
+
+/// `preview` sees the coarse maps that come first.
+pub fn map(
+    scenario: &Scenario,
+    preview: &mut dyn FnMut(&HardwareMap),
+) -> Result<HardwareMap, Problem> {
+    let (mut chips, axis) = (Chips::new(scenario)?, scenario.hardware.map_axis);
+    let current = chips.current;
+    let around = |[low, high]: [f64; 2], own: f64| steps(low.min(own), high.max(own));
+    let columns = around(BANDWIDTHS, current.bandwidth_gb_s);
+    let rows = match axis {
+        MapAxis::Compute => around(PEAKS, current.tflops),
+        MapAxis::Memory => around(MEMORIES, scenario.search_memory().gb().max(1e-3)),
+    };
+    let mut search_on = |bandwidth_gb_s, height| {
+        let (chip, memory_gb) = place(axis, current, bandwidth_gb_s, height);
+        if let Some(gb) = memory_gb {
+            chips.set_memory(gb);
+        }
+        chips.rounded_search(chip)
+    };
+    let (cells, enough) = (Vec::new(), Vec::new());
+    let mut result =
+        HardwareMap { chips: Chips::new(scenario)?, axis, columns, rows, stride: 1, cells, enough };
+    let mut map = Map::new(&scenario.budget);
+    for stride in STRIDES {
+        result.cells = map.refine(stride, &mut |column, row| search_on(columns[column], rows[row]));
+        result.stride = stride;
+        if stride > 1 {
+            preview(&result);
+        }
+    }
+    let plenty = MOST.tflops.max(rows[SIDE - 1]);
+    let enough = |(column, &bandwidth)| {
+        let lowest = search_on(bandwidth, plenty).best(&scenario.budget)?.loss;
+        Some((column, map.first_row_reaching(column, lowest)?))
+    };
+    result.enough = columns.iter().enumerate().filter_map(enough).collect();
+    Ok(result)
+}
+
+impl HardwareMap {
+    /// The keys that make a cell's chip the device.
+    pub fn change(&self, column: usize, row: usize) -> Keys {
+        let (chip, memory_gb) =
+            place(self.axis, self.chips.current, self.columns[column], self.rows[row]);
+        self.chips.change(chip, memory_gb)
+    }
+}
+
+fn place(axis: MapAxis, current: Chip, bandwidth_gb_s: f64, height: f64) -> (Chip, Option<f64>) {
+    match axis {
+        MapAxis::Compute => (Chip { bandwidth_gb_s, tflops: height }, None),
+        MapAxis::Memory => (Chip { bandwidth_gb_s, ..current }, Some(height)),
+    }
+}
+
+/// Absent when no design meets the budget on the device as it is.
+pub fn worth(scenario: &Scenario) -> Result<Option<Worth>, Problem> {
+    let mut chips = Chips::new(scenario)?;
+    let (chip, search) = (chips.current, scenario.search()?);
+    let Some(best) = search.best(&scenario.budget) else { return Ok(None) };
+    let saved =
+        |search: Search| search.best(&scenario.budget).map_or(0.0, |it| best.loss - it.loss);
+    Ok(Some(Worth {
+        bandwidth: saved(chips.search(Chip { bandwidth_gb_s: 2.0 * chip.bandwidth_gb_s, ..chip })),
+        compute: saved(chips.search(Chip { tflops: 2.0 * chip.tflops, ..chip })),
+        memory: saved(Search { memory: search.memory * 2.0, ..search }),
+    }))
+}

@@ -1,0 +1,170 @@
+//! The smallest single changes that would meet a missed budget.
+
+use super::switch;
+use crate::answer::{Estimate, estimate, estimate_model};
+use crate::hardware::Device;
+use crate::profiles::DEVICES;
+use crate::report::grouped;
+use crate::scenario::device::{MEMORY, PROFILES};
+use crate::scenario::hardware::{Compared, RankBy};
+use crate::scenario::model::{KV, WEIGHTS};
+use crate::scenario::workload::{BATCH, CACHED, OUTPUT, PROMPT};
+use crate::scenario::{Key, Keys, Kind, Scenario};
+
+/// The counts that can be lowered, and the word for what each counts.
+const COUNTS: [(Key, &str); 4] = [
+    (PROMPT, "prompt tokens"),
+    (OUTPUT, "output tokens"),
+    (CACHED, "cached tokens"),
+    (BATCH, "sequences at a time"),
+];
+
+pub struct Remedy {
+    /// An instruction, such as "Cut the output tokens from 16 to 12".
+    pub label: String,
+    pub change: Keys,
+    /// The model after the change, or the best design.
+    pub estimate: Estimate,
+}
+
+struct Finder<'a> {
+    scenario: &'a Scenario,
+    subject: RankBy,
+}
+
+/// Whether the model misses the budget or, by loss, whether every design does.
+pub fn misses(scenario: &Scenario, subject: RankBy) -> bool {
+    scenario.evaluator().is_ok() && Finder { scenario, subject }.outcome(scenario).is_none()
+}
+
+/// One change of each kind, where one is enough. Each has been evaluated as it would be applied.
+pub fn remedies(scenario: &Scenario, subject: RankBy) -> Vec<Remedy> {
+    let finder = Finder { scenario, subject };
+    let mut found = vec![
+        finder.format(&WEIGHTS, "the weights"),
+        finder.format(&KV, "the KV cache"),
+        finder.cached_prefix(),
+    ];
+    found.extend(COUNTS.iter().map(|(key, what)| finder.fewer(key, what)));
+    found.extend([finder.more_memory(), finder.other_device()]);
+    found.into_iter().flatten().collect()
+}
+
+impl Finder<'_> {
+    /// The format that keeps the most bits.
+    fn format(&self, key: &Key, what: &str) -> Option<Remedy> {
+        let Kind::Choice(choices) = key.kind else { return None };
+        let mut widest: Option<(f64, Remedy)> = None;
+        for (id, name) in choices() {
+            let change = Keys::default().with(key.name, id);
+            let Ok(changed) = self.scenario.with(&change) else { continue };
+            let Ok(evaluator) = changed.evaluator() else { continue };
+            let stored = evaluator.model(&changed.subject()).stored.0;
+            if widest.as_ref().is_none_or(|(most, _)| stored > *most)
+                && let Some(estimate) = self.outcome(&changed)
+            {
+                let label = format!("Store {what} as {name}");
+                widest = Some((stored, Remedy { label, change, estimate }));
+            }
+        }
+        widest.map(|(_, remedy)| remedy)
+    }
+
+    fn cached_prefix(&self) -> Option<Remedy> {
+        let (prompt, cached) = (self.count(&PROMPT)?, self.count(&CACHED)?);
+        self.largest(1, prompt, &|fresh| {
+            let (moved, all) = (grouped((prompt - fresh).into()), grouped(prompt.into()));
+            let change = Keys::default().with(PROMPT.name, fresh);
+            (
+                format!("Cache {moved} of the {all} prompt tokens as a fixed prefix"),
+                change.with(CACHED.name, cached + prompt - fresh),
+            )
+        })
+    }
+
+    fn fewer(&self, key: &Key, what: &str) -> Option<Remedy> {
+        let Kind::Count(least, _) = key.kind else { return None };
+        let now = self.count(key)?;
+        self.largest(least, now, &|count| {
+            let (from, to) = (grouped(now.into()), grouped(count.into()));
+            (format!("Cut the {what} from {from} to {to}"), Keys::default().with(key.name, count))
+        })
+    }
+
+    fn more_memory(&self) -> Option<Remedy> {
+        let device = &self.scenario.device;
+        let options = &DEVICES.get(&device.id)?.memory_gb;
+        options.iter().filter(|&gb| Some(gb) > device.memory_gb.last()).find_map(|gb| {
+            let label = format!("Take the {gb} GB version of this device");
+            self.attempt((label, Keys::default().with(MEMORY.name, gb)))
+        })
+    }
+
+    /// The nearest: the same board, then the same class, and in each the least rated power.
+    fn other_device(&self) -> Option<Remedy> {
+        let own = &self.scenario.device;
+        let distance = |device: &Device| {
+            let watts = device.power_w.unwrap_or(f64::INFINITY);
+            (device.board != own.board, device.class != own.class, watts, device.bandwidth_gb_s)
+        };
+        let mut nearest: Option<(&Device, Remedy)> = None;
+        // A device of unknown memory is not known to fit.
+        for device in PROFILES.iter().filter(|it| it.id != own.id && !it.memory_gb.is_empty()) {
+            if nearest.as_ref().is_none_or(|(kept, _)| distance(device) < distance(kept))
+                && let Ok((change, there)) = switch(self.scenario, &Compared::profile(device).keys)
+                && let Some(estimate) = self.outcome(&there)
+            {
+                let mut label = format!("Switch to {}", device.name);
+                if there.runtime.name != self.scenario.runtime.name
+                    || there.formats != self.scenario.formats
+                {
+                    label = format!(
+                        "{label}, with {} and {}",
+                        there.runtime.name, there.formats.weights
+                    );
+                }
+                nearest = Some((device, Remedy { label, change, estimate }));
+            }
+        }
+        nearest.map(|(_, remedy)| remedy)
+    }
+
+    /// The largest value from `enough` up to, but not including, `too_many` that meets the budget.
+    fn largest(
+        &self,
+        mut enough: u32,
+        mut too_many: u32,
+        proposal: &dyn Fn(u32) -> (String, Keys),
+    ) -> Option<Remedy> {
+        let mut remedy = self.attempt(proposal(enough)).filter(|_| enough < too_many)?;
+        while enough + 1 < too_many {
+            let middle = enough.midpoint(too_many);
+            match self.attempt(proposal(middle)) {
+                Some(smaller) => (enough, remedy) = (middle, smaller),
+                None => too_many = middle,
+            }
+        }
+        Some(remedy)
+    }
+
+    fn attempt(&self, (label, change): (String, Keys)) -> Option<Remedy> {
+        let estimate = self.outcome(&self.scenario.with(&change).ok()?)?;
+        Some(Remedy { label, change, estimate })
+    }
+
+    /// Present if the budget is met.
+    fn outcome(&self, scenario: &Scenario) -> Option<Estimate> {
+        let estimate = match self.subject {
+            RankBy::Model => estimate(scenario),
+            RankBy::Loss => {
+                let best = scenario.search().ok()?.best(&scenario.budget)?;
+                estimate_model(scenario, &best.design.model())
+            }
+        };
+        estimate.ok().filter(|estimate| estimate.budget.met)
+    }
+
+    fn count(&self, key: &Key) -> Option<u32> {
+        self.scenario.value(key).parse().ok()
+    }
+}

@@ -1,0 +1,115 @@
+//! The least hardware that reaches a loss, or runs a model, within the budget.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Chips;
+use crate::analysis::hardware::{MOST, Need, Sizer, Target, Unreachable};
+use crate::answer::verdict::rounded_up;
+use crate::answer::{DesignRow, Rows, warnings};
+use crate::report::{bytes, grouped, millis, trimmed};
+use crate::scenario::{Problem, Scenario};
+use crate::units::Bytes;
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Sizing {
+    pub link: String,
+    pub warnings: Vec<String>,
+    /// From the most bandwidth to the least, where more compute stops helping. Empty when no
+    /// hardware in range reaches the target; the first warning then says why.
+    pub curve: Vec<SizePoint>,
+}
+
+/// Enough for the target, where less of any one figure is not.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(optional_fields)]
+pub struct SizePoint {
+    pub bandwidth_gb_s: f64,
+    /// On a device with no FP16 peak, the peak that stands in for it.
+    pub fp16_tflops: f64,
+    /// The device's other peaks, kept in their ratio to that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fp32_tflops: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub int8_tops: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fp8_tflops: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fp4_tflops: Option<f64>,
+    /// The design's or the model's own need, with no reserve.
+    pub memory_gb: f64,
+    /// The design that reaches a target loss on this chip.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub design: Option<DesignRow>,
+}
+
+pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
+    let (mut chips, model) = (Chips::new(scenario)?, scenario.subject());
+    chips.forget_memory();
+    let target = scenario.hardware.target_loss.map_or(Target::Model(&model), Target::Loss);
+    let search_on = &mut |chip| chips.search(chip);
+    let needs = Sizer { search_on, budget: &scenario.budget, target }.curve();
+
+    let mut warnings = warnings::common(scenario, &chips.search(chips.current).evaluator);
+    let needs = needs.unwrap_or_else(|obstacle| {
+        warnings.insert(0, unreachable(obstacle, target, scenario));
+        Vec::new()
+    });
+    let curve: Vec<_> = needs.iter().map(|need| point(need, &mut chips)).collect();
+    if curve.iter().filter_map(|point| point.design.as_ref()).any(|row| row.extrapolated) {
+        warnings
+            .push("A design on this curve lies outside the loss law's fitted range.".to_owned());
+    }
+    Ok(Sizing { link: scenario.link(), warnings, curve })
+}
+
+fn point(need: &Need, chips: &mut Chips) -> SizePoint {
+    let [fp32_tflops, _, int8_tops, fp8_tflops, fp4_tflops] = chips.peaks(need.chip);
+    let gb = need.memory.gb();
+    SizePoint {
+        bandwidth_gb_s: need.chip.bandwidth_gb_s,
+        fp16_tflops: need.chip.tflops,
+        fp32_tflops,
+        int8_tops,
+        fp8_tflops,
+        fp4_tflops,
+        // Typed back as a device's memory, it must not round to a byte less.
+        memory_gb: if Bytes::from_gb(gb) < need.memory { gb.next_up() } else { gb },
+        design: need.design.map(|found| Rows::new(&chips.search(need.chip)).row(&found)),
+    }
+}
+
+fn unreachable(obstacle: Unreachable, target: Target, scenario: &Scenario) -> String {
+    let (aim, subject) = match target {
+        Target::Loss(loss) => (format!("reaches a loss of {loss}"), "the fastest such design"),
+        Target::Model(model) => (format!("runs {}", model.name), "it"),
+    };
+    let runtime = &scenario.runtime.name;
+    match obstacle {
+        Unreachable::Loss(Some(lowest)) => format!(
+            "No hardware {aim}: the lowest in this search space is {lowest:.3}, at any speed and size."
+        ),
+        Unreachable::Loss(None) => {
+            format!("No hardware {aim}: {runtime} can run no design of this search space.")
+        }
+        Unreachable::Memory(least) => format!(
+            "No hardware {aim} within the memory budget of {}: the smallest such design needs {}. \
+             Raise max_gb.",
+            trimmed(&bytes(scenario.budget.memory.0)),
+            bytes(rounded_up(least.0)),
+        ),
+        Unreachable::Time(time) => format!(
+            "No hardware in range {aim} within {}: even with {} GB/s and {} TFLOP/s, {subject} \
+             takes {} ({runtime}{}).",
+            trimmed(&millis(scenario.budget.max_ms)),
+            grouped(MOST.bandwidth_gb_s),
+            grouped(MOST.tflops),
+            millis(time.ms()),
+            if scenario.runtime.widest_spread() > 1.0 {
+                ", whose fixed costs no chip removes"
+            } else {
+                ""
+            },
+        ),
+    }
+}

@@ -1,0 +1,138 @@
+//! Real devices held against one workload and budget.
+
+use crate::analysis::hardware::{Least, Measure};
+use crate::answer::{Estimate, Session, estimate, estimate_model};
+use crate::cost::Budget;
+use crate::scenario::device::{DEVICE, PROFILES};
+use crate::scenario::hardware::{Compared, RankBy, device_keys};
+use crate::scenario::model::{KV, WEIGHTS};
+use crate::scenario::runtime::RUNTIME;
+use crate::scenario::{Keys, Problem, Scenario};
+use crate::search::{Design, Found, Search};
+
+pub struct Standing {
+    pub device: Compared,
+    /// Whether it is the scenario's own device.
+    pub current: bool,
+    pub priced: Result<Priced, Problem>,
+}
+
+pub struct Priced {
+    /// The scenario on this device, and the change that leads there.
+    pub scenario: Scenario,
+    pub change: Keys,
+    /// When ranking by loss: the best design within the budget, or else the fastest.
+    pub design: Option<Design>,
+    /// Of that design, or of the model.
+    pub estimate: Estimate,
+}
+
+impl Standing {
+    /// Present if the device meets the budget.
+    pub fn within_budget(&self) -> Option<&Priced> {
+        self.priced.as_ref().ok().filter(|priced| priced.estimate.budget.met)
+    }
+
+    /// Lower is better: devices that meet the budget, then the late, the full and the unpriced.
+    pub fn merit(&self) -> (u8, f64, f64) {
+        let Ok(Priced { estimate, design, .. }) = &self.priced else { return (3, 0.0, 0.0) };
+        let ms = estimate.budget.ms;
+        match (estimate.budget.met, estimate.memory.fits) {
+            // Rounded, so that equal losses go to the faster device.
+            (true, _) => (0, design.and(estimate.loss).map_or(0.0, |it| (it * 1e9).round()), ms),
+            (false, true) => (1, 0.0, ms),
+            (false, false) => (2, 0.0, ms),
+        }
+    }
+}
+
+impl Priced {
+    /// Rated power for the whole request, at the slow end of its range.
+    pub fn most_joules(&self) -> Option<f64> {
+        let ms = self.estimate.total_ms_range.map_or(self.estimate.total_ms, |[_, slow]| slow);
+        Some(self.scenario.device.power_w? * ms / 1e3)
+    }
+}
+
+/// The scenario's device, and then those that `compare` lists.
+pub fn compared(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
+    let mut best = |search: &Search| search.best_on(&session.frontier(search), &scenario.budget);
+    let devices = with_current(scenario, scenario.hardware.compared.clone());
+    devices.into_iter().map(|device| standing(scenario, device, &mut best)).collect()
+}
+
+/// Every profile and the user's own devices, best first.
+pub fn ranking(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
+    let profiles = PROFILES.iter().map(Compared::profile);
+    let devices =
+        with_current(scenario, profiles.chain(scenario.hardware.compared.clone()).collect());
+    let (count, mut standings) = (devices.len() as f64, Vec::<Standing>::new());
+    for device in devices {
+        let next = standing(scenario, device, &mut |search| search.best(&scenario.budget));
+        standings.insert(standings.partition_point(|it| it.merit() <= next.merit()), next);
+        if standings.len() % 10 == 0 {
+            session.progress(standings.len() as f64 / count);
+        }
+    }
+    standings
+}
+
+/// The scenario on another device, and the change that leads there.
+///
+/// Like is compared with like: the runtime and the weights stay where the device has them, and
+/// otherwise give way to its own. The ideal roofline always stays, being no match for a real one.
+pub fn switch(scenario: &Scenario, device: &Keys) -> Result<(Keys, Scenario), Problem> {
+    let attempt = |kept: &[&str]| {
+        let resets = DEVICE.resets.iter().filter(|name| !kept.contains(name));
+        let mut change: Keys = resets.map(|&name| (name, "")).collect();
+        change.extend(device.iter());
+        let switched = scenario.with(&change)?;
+        switched.evaluator()?;
+        Ok((change, switched))
+    };
+    let same_runtime =
+        attempt(&[RUNTIME.name, WEIGHTS.name, KV.name]).or_else(|_| attempt(&[RUNTIME.name]));
+    match same_runtime {
+        Err(_) if scenario.value(&RUNTIME) != "ideal" => {
+            attempt(&[WEIGHTS.name, KV.name]).or_else(|_| attempt(&[]))
+        }
+        settled => settled,
+    }
+}
+
+fn with_current(scenario: &Scenario, others: Vec<Compared>) -> Vec<Compared> {
+    let keys = device_keys(&scenario.keys);
+    let mut devices = vec![Compared { keys, ..Compared::profile(&scenario.device) }];
+    for other in others {
+        if devices.iter().all(|device| device.keys != other.keys) {
+            devices.push(other);
+        }
+    }
+    devices
+}
+
+type FindBest<'a> = &'a mut dyn FnMut(&Search) -> Option<Found>;
+
+fn standing(scenario: &Scenario, device: Compared, best: FindBest) -> Standing {
+    let current = device.keys == device_keys(&scenario.keys);
+    let switched = if current {
+        Ok((Keys::default(), scenario.clone()))
+    } else {
+        switch(scenario, &device.keys)
+    };
+    let priced = switched.and_then(|(change, scenario)| price(scenario, change, best));
+    Standing { device, current, priced }
+}
+
+fn price(scenario: Scenario, change: Keys, best: FindBest) -> Result<Priced, Problem> {
+    if scenario.hardware.rank_by == RankBy::Model {
+        return Ok(Priced { estimate: estimate(&scenario)?, design: None, scenario, change });
+    }
+    let search = scenario.search()?;
+    let untimed = Budget { max_ms: f64::INFINITY, ..scenario.budget };
+    let found = best(&search)
+        .or_else(|| Least::find(Measure::Time, &search, &untimed, f64::INFINITY))
+        .ok_or_else(|| Problem::general("no design that its runtime can run fits in memory"))?;
+    let estimate = estimate_model(&scenario, &found.design.model())?;
+    Ok(Priced { scenario, change, design: Some(found.design), estimate })
+}

@@ -1,0 +1,129 @@
+//! The map of the best loss over bandwidth and compute or memory.
+
+use super::device::rate;
+use super::summary::budgets;
+use super::table::{adopt, brief, priced_with};
+use crate::answer::Session;
+use crate::answer::hardware::{HardwareMap, Worth, map, switch, worth};
+use crate::hardware::Device;
+use crate::precision::Arithmetic;
+use crate::report::{Action, Axis, Cell, Ink, Layer, Mark, Part, Plot, Report, Span, Symbol};
+use crate::scenario::device::{PEAKS, PROFILES};
+use crate::scenario::hardware::{Compared, MAP_AXIS, MapAxis};
+use crate::scenario::{Problem, Scenario};
+use crate::search::Found;
+use crate::text;
+use crate::units::Bytes;
+use crate::views::form;
+use crate::views::model::limit;
+
+pub const TITLE: &str = "What hardware is worth";
+
+pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+    let worth = worth(scenario)?;
+    let around = |plot| {
+        let mut report: Report = worth.iter().map(|worth| sentence(worth, scenario)).collect();
+        let caption = format!(
+            "Each cell is a search on a chip like {}, priced with {}. Dots are real devices, whose \
+             own runtimes may differ. Choose a cell or a dot to make it the device.",
+            scenario.device.name,
+            priced_with(scenario),
+        );
+        report.extend([
+            form::fields(scenario, &[MAP_AXIS]),
+            Part::Chart(plot),
+            Part::Paragraph(text![caption]),
+        ]);
+        report
+    };
+    let map = map(scenario, &mut |coarse| session.preview(around(plot(coarse, scenario))))?;
+    Ok(around(plot(&map, scenario)))
+}
+
+fn sentence(worth: &Worth, scenario: &Scenario) -> Part {
+    let saving = |loss: f64| {
+        Span::Strong(if loss < 5e-4 { "nothing".to_owned() } else { format!("{loss:.3}") })
+    };
+    Part::Paragraph(text![
+        format!("On {}, twice the bandwidth takes ", scenario.device.name),
+        saving(worth.bandwidth),
+        " off the best loss, twice the compute ",
+        saving(worth.compute),
+        " and twice the memory budget ",
+        saving(worth.memory),
+        ".",
+    ])
+}
+
+fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
+    let budget = &scenario.budget;
+    let (y, resource, within) = match map.axis {
+        MapAxis::Compute => (compute_axis(map.chips.arithmetic), "compute", budgets(scenario)),
+        MapAxis::Memory => {
+            (Axis::log("Usable memory", "GB"), "memory", limit(budget.objective, budget.max_ms))
+        }
+    };
+    let whole = |axis: Axis, steps: &[f64]| {
+        let (low, high) = span(steps, steps.len() - 1, steps.len());
+        axis.within(low, high)
+    };
+    let cells = map.cells.iter().map(|&solved| cell(map, solved, &y.unit)).collect();
+    let alt = format!("The best loss within {within}, for chips of each bandwidth and {resource}.");
+    let x = whole(Axis::log("Bandwidth", "GB/s"), &map.columns);
+    let mut plot = Plot::new(TITLE, alt, x, whole(y, &map.rows))
+        .with(Layer::Map { label: format!("Best loss within {within}"), cells });
+    if map.stride == 1 {
+        let line = map.enough.iter().map(|&(column, row)| (map.columns[column], map.rows[row]));
+        let label = format!("More {resource} buys nothing");
+        plot.layers.push(Layer::dashed(label, Ink::Text, line.collect()));
+        plot.layers.extend(devices(scenario, &|device| match map.axis {
+            MapAxis::Compute => device.tera_peaks()[map.chips.arithmetic as usize],
+            MapAxis::Memory => device.usable_memory().map(Bytes::gb),
+        }));
+    }
+    plot
+}
+
+fn cell(map: &HardwareMap, (column, row, best): (usize, usize, Option<Found>), unit: &str) -> Cell {
+    let finding = best.map_or("No design meets the budget".to_owned(), |best| {
+        format!("Loss {:.3}: {}", best.loss, brief(&best.design))
+    });
+    Cell {
+        x: span(&map.columns, column, map.stride),
+        y: span(&map.rows, row, map.stride),
+        value: best.map(|best| best.loss),
+        tip: format!("{} GB/s, {} {unit}\n{finding}", map.columns[column], map.rows[row]),
+        action: (map.stride == 1).then(|| Action::Change(map.change(column, row))),
+    }
+}
+
+/// The edges of the `stride` cells that end with the one at `last`.
+fn span(steps: &[f64], last: usize, stride: usize) -> (f64, f64) {
+    let ratio = (steps[steps.len() - 1] / steps[0]).powf(1.0 / (steps.len() - 1) as f64);
+    let edge = |at: usize| steps[0] * ratio.powf(at as f64 - 0.5);
+    (edge(last + 1 - stride), edge(last + 1))
+}
+
+pub fn compute_axis(arithmetic: Arithmetic) -> Axis {
+    let key = &PEAKS[arithmetic as usize];
+    Axis::log(key.label, key.unit)
+}
+
+/// Every profile at its bandwidth and `height`, and the scenario's own device on top.
+pub fn devices(scenario: &Scenario, height: &dyn Fn(&Device) -> Option<f64>) -> [Layer; 2] {
+    let mark = |device: &Device| {
+        let tip = format!("{}\n{}", device.name, rate(device.bandwidth_gb_s, "GB/s"));
+        Some(Mark::new(device.bandwidth_gb_s, height(device)?, tip))
+    };
+    let others =
+        PROFILES.iter().filter(|&device| *device != scenario.device).filter_map(|device| {
+            let (mark, profile) = (mark(device)?.sized(2.2), Compared::profile(device));
+            let (change, _) = switch(scenario, &profile.keys).ok()?;
+            Some(mark.on_click(adopt(&profile, &change, scenario)))
+        });
+    let own = mark(&scenario.device).map(|mark| mark.sized(6.0).labelled("This device"));
+    [
+        Layer::marks(Ink::Text, Symbol::Dot, others.collect()),
+        Layer::marks(Ink::Series(1), Symbol::Diamond, own.into_iter().collect()),
+    ]
+}

@@ -1,0 +1,150 @@
+//! The compared devices on one chart: their frontiers, or one model's time on each.
+
+use super::{device, table};
+use crate::answer::Session;
+use crate::answer::hardware::{Priced, Standing, compared};
+use crate::report::{
+    Action, Axis, Bar, Button, Choice, Control, Field, Ink, Layer, Mark, Part, Plot, Report,
+    Symbol, bytes, millis, trimmed,
+};
+use crate::scenario::hardware::{COMPARE, MAX_COMPARED, RANK_BY, RankBy, comparing};
+use crate::scenario::{Problem, Scenario, display, space, workload};
+use crate::search::Found;
+use crate::views::design::shape;
+use crate::views::form;
+use crate::views::model::objective_name;
+
+pub const TITLE: &str = "Devices side by side";
+/// The loss axis stops this far above the lowest: the shallowest designs would flatten the rest.
+const LOSS_SPAN: f64 = 0.9;
+
+pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+    let standings = compared(scenario, session);
+    let priced = || standings.iter().filter_map(|it| it.priced.as_ref().ok()).collect::<Vec<_>>();
+    let mut report = vec![Part::Fields(vec![picker(scenario), form::field(scenario, &RANK_BY)])];
+    report.extend(keep_button(&standings[0], scenario));
+    report.extend(match scenario.hardware.rank_by {
+        _ if priced().is_empty() => None,
+        RankBy::Loss => Some(Part::Chart(frontiers(&priced(), scenario, session)?)),
+        RankBy::Model => Some(Part::Chart(times(&priced(), scenario))),
+    });
+    report.push(Part::Table(table::side_by_side(&standings, scenario)));
+    Ok(report)
+}
+
+fn picker(scenario: &Scenario) -> Field {
+    let compared = &scenario.hardware.compared;
+    let mut choices = device::choices();
+    choices.extend(compared.iter().filter(|it| it.is_own()).map(|own| Choice {
+        value: own.id.clone(),
+        label: own.name.clone(),
+        group: device::class_name("").to_owned(),
+        ..Choice::default()
+    }));
+    let ids: Vec<_> = compared.iter().map(|it| it.id.as_str()).collect();
+    Field {
+        value: ids.join(","),
+        control: Control::Several(choices, MAX_COMPARED as u32),
+        help: "Up to five more devices. To add one of your own, make it the device and keep it."
+            .to_owned(),
+        ..form::field(scenario, &COMPARE)
+    }
+}
+
+/// A custom or edited device is in no picker, so it joins the comparison this way.
+fn keep_button(current: &Standing, scenario: &Scenario) -> Option<Part> {
+    let compared = &scenario.hardware.compared;
+    let is_new = compared.iter().all(|it| it.keys != current.device.keys);
+    (current.device.is_own() && is_new && compared.len() < MAX_COMPARED).then(|| {
+        let devices: Vec<_> = compared.iter().chain([&current.device]).collect();
+        let label = format!("Keep “{}” in the comparison", current.device.name);
+        Part::Buttons(vec![Button { label, action: Action::Change(comparing(&devices)) }])
+    })
+}
+
+fn frontiers(
+    devices: &[&Priced],
+    scenario: &Scenario,
+    session: &mut Session,
+) -> Result<Plot, Problem> {
+    let objective = scenario.budget.objective;
+    let point = |found: &Found| (found.cost.time.of(objective).ms(), found.loss);
+    let (mut lines, mut bests, mut all) = (Vec::new(), Vec::new(), Vec::new());
+    let mut highest_best = f64::NEG_INFINITY;
+    for (at, priced) in devices.iter().enumerate() {
+        let (ink, name) = (Ink::Series(at as u8), &priced.scenario.device.name);
+        let frontier = session.frontier(&priced.scenario.search()?);
+        let points: Vec<_> = frontier.all.iter().map(point).collect();
+        all.extend(&points);
+        lines.push(Layer::line(name, ink, points));
+        if let Some(mark) = best_mark(priced) {
+            highest_best = highest_best.max(mark.y);
+            bests.push(Layer::marks(ink, Symbol::nth(at), vec![mark]));
+        }
+    }
+    let lowest = all.iter().map(|&(_, loss)| loss).fold(f64::INFINITY, f64::min);
+    let highest = all.iter().map(|&(_, loss)| loss).fold(lowest, f64::max);
+    let top = highest.min(lowest + LOSS_SPAN).max(highest_best) + 0.05;
+    let shown = all.iter().filter(|&&(_, loss)| loss <= top).map(|&(ms, _)| ms);
+    let max_ms = scenario.budget.max_ms;
+    let (first, last) = shown.fold((max_ms, max_ms), |(a, b), ms| (a.min(ms), b.max(ms)));
+    let x = Axis::log(objective_name(objective), "ms").within(first / 1.15, last * 1.6);
+    let y = Axis::linear("Predicted loss", "").within(lowest - 0.05, top);
+    let alt = format!(
+        "The loss-latency frontier of each of {} devices, with its best design within the budget.",
+        devices.len()
+    );
+    let mut plot = Plot::new(TITLE, alt, x, y).with(budget_line(scenario));
+    plot.layers.extend(lines.into_iter().chain(bests));
+    Ok(plot)
+}
+
+/// It opens the design in the Design view, on its device.
+fn best_mark(Priced { scenario, change, design, estimate }: &Priced) -> Option<Mark> {
+    let (design, loss) = design.zip(estimate.loss).filter(|_| estimate.budget.met)?;
+    let ms = estimate.central_ms();
+    let tip = format!(
+        "Best on {}\n{}\n{} · {} · loss {loss:.3}",
+        scenario.device.name,
+        shape(&design),
+        millis(ms),
+        bytes(estimate.memory.total_bytes),
+    );
+    let open = change.clone().with(display::VIEW.name, "design").with(space::DESIGN.name, "");
+    Some(Mark::new(ms, loss, tip).sized(5.5).on_click(Action::Change(open)))
+}
+
+fn times(devices: &[&Priced], scenario: &Scenario) -> Plot {
+    let names = devices.iter().map(|priced| priced.scenario.device.name.clone()).collect();
+    let (mut central, mut margins) = (Vec::new(), Vec::new());
+    let mut longest = scenario.budget.max_ms;
+    for (row, Priced { estimate, scenario, .. }) in devices.iter().enumerate() {
+        let (ms, slow, name) = (estimate.central_ms(), estimate.budget.ms, &scenario.device.name);
+        let fit = if estimate.memory.fits { "" } else { ", but does not fit" };
+        let bar = Bar::new(row, 0.0, ms, format!("{name}: {}{fit}", millis(ms)));
+        if slow > ms {
+            let label = format!("{}, up to {}{fit}", millis(ms), millis(slow));
+            margins.push(Bar::new(row, ms, slow, format!("{name}: {label}")).labelled(label));
+            central.push(bar);
+        } else {
+            central.push(bar.labelled(millis(ms) + fit));
+        }
+        longest = longest.max(slow);
+    }
+    let x =
+        Axis::linear(objective_name(scenario.budget.objective), "ms").within(0.0, longest * 1.3);
+    let alt = format!("The time that {} takes on each device.", scenario.subject().name);
+    let mut plot = Plot::new(TITLE, alt, x, Axis::categories("", names))
+        .with(budget_line(scenario))
+        .with(Layer::bars("", Ink::Series(0), central));
+    if !margins.is_empty() {
+        plot.layers.push(Layer::bars("To the slow end of the 80% range", Ink::Muted, margins));
+    }
+    plot
+}
+
+fn budget_line(scenario: &Scenario) -> Layer {
+    let x = scenario.budget.max_ms;
+    let label = format!("{} budget", trimmed(&millis(x)));
+    Layer::Budget { x, label, key: Some(workload::MAX_MS.name.to_owned()) }
+}

@@ -1,0 +1,160 @@
+//! The least chip that reaches a target.
+
+use super::device::rate;
+use super::map::compute_axis;
+use super::table::{brief, priced_with};
+use crate::analysis::hardware::Chip;
+use crate::answer::hardware::{Chips, SizePoint, Sizing, size};
+use crate::answer::verdict::rounded_up;
+use crate::answer::{File, Session};
+use crate::report::{
+    Action, Axis, Column, Field, Ink, Layer, Mark, Part, Plot, Report, Row, Span, Symbol, Table,
+    Text, Value,
+};
+use crate::scenario::device::PROFILES;
+use crate::scenario::hardware::TARGET_LOSS;
+use crate::scenario::{Problem, Scenario};
+use crate::text;
+use crate::views::model::{limit, warnings};
+use crate::views::{Command, form};
+
+pub const TITLE: &str = "What the next chip must have";
+
+pub struct Size;
+
+impl Command for Size {
+    const NAME: &'static str = "size";
+    const ABOUT: &'static str =
+        "Find the least bandwidth, compute and memory that reach `target_loss` or run the model";
+    type Output = Sizing;
+
+    fn run(scenario: &Scenario, _: Vec<File>, _: &mut Session) -> Result<Sizing, Problem> {
+        size(scenario)
+    }
+
+    fn report(sizing: &Sizing, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+        let chips = Chips::new(scenario)?;
+        let mut report: Report =
+            finding(sizing, &chips, scenario).map(Part::Paragraph).into_iter().collect();
+        report.extend(warnings(&sizing.warnings));
+        if !sizing.curve.is_empty() {
+            report.extend([Part::Table(table(sizing, &chips)), caption(scenario)]);
+        }
+        Ok(report)
+    }
+}
+
+pub fn panel(scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+    let (sizing, chips) = (size(scenario)?, Chips::new(scenario)?);
+    let target = Part::Fields(vec![Field {
+        optional: true,
+        help: "The loss to reach with any design. Leave it empty to size for the model.".to_owned(),
+        ..form::field(scenario, &TARGET_LOSS)
+    }]);
+    let Some(finding) = finding(&sizing, &chips, scenario) else {
+        return Ok(warnings(&sizing.warnings).take(1).chain([target]).collect());
+    };
+    Ok(vec![
+        Part::Paragraph(finding),
+        target,
+        Part::Chart(plot(&sizing, &chips, scenario)),
+        caption(scenario),
+    ])
+}
+
+fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> {
+    let (first, last) = sizing.curve.first().zip(sizing.curve.last())?;
+    let aim = match scenario.hardware.target_loss {
+        Some(loss) => format!("To reach a loss of {loss}"),
+        None => format!("To run {}", scenario.subject().name),
+    };
+    let within = limit(scenario.budget.objective, scenario.budget.max_ms);
+    let ([least_bandwidth, most_compute, memory], [most_bandwidth, least_compute, _]) =
+        (figures(last, chips), figures(first, chips));
+    Some(text![
+        format!("{aim} within {within}, a chip needs at least "),
+        Span::Strong(least_bandwidth),
+        format!(", with {most_compute} and {memory}. With {most_bandwidth}, "),
+        Span::Strong(least_compute),
+        " is enough.",
+    ])
+}
+
+fn caption(scenario: &Scenario) -> Part {
+    Part::Paragraph(text![format!(
+        "Priced with {}, on a chip like {} whose peaks keep their ratios. The curve ends where more \
+         compute stops saving bandwidth. Memory is the model's own need: add the system's reserve.",
+        priced_with(scenario),
+        scenario.device.name,
+    )])
+}
+
+/// Bandwidth, compute and memory, each rounded up.
+fn figures(point: &SizePoint, chips: &Chips) -> [String; 3] {
+    let unit = compute_axis(chips.arithmetic).unit;
+    [(point.bandwidth_gb_s, "GB/s"), (point.fp16_tflops, unit.as_str()), (point.memory_gb, "GB")]
+        .map(|(figure, unit)| rate(rounded_up(figure), unit))
+}
+
+fn plot(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Plot {
+    let place = |point: &SizePoint| (point.bandwidth_gb_s, point.fp16_tflops);
+    let points: Vec<_> = sizing.curve.iter().map(place).collect();
+    let (first, last, own) = (points[0], points[points.len() - 1], chips.current);
+    let (left, right) =
+        (last.0.min(own.bandwidth_gb_s) / 2.5, first.0.max(own.bandwidth_gb_s) * 2.0);
+    let (bottom, top) = (first.1.min(own.tflops) / 3.0, last.1.max(own.tflops) * 3.0);
+    let mut outline = vec![(right, top), (right, first.1)];
+    outline.extend(points.iter().chain([&(last.0, top)]));
+
+    let marks = sizing.curve.iter().map(|point| {
+        let mut tip = figures(point, chips).join(" · ");
+        if let Some(row) = &point.design {
+            tip = format!("{tip}\nLoss {:.3}: {}", row.loss, brief(&row.design));
+        }
+        let (bandwidth_gb_s, tflops) = place(point);
+        let memory = (scenario.search_memory().gb() < point.memory_gb).then_some(point.memory_gb);
+        let change = chips.change(Chip { bandwidth_gb_s, tflops }, memory);
+        Mark::new(bandwidth_gb_s, tflops, tip).sized(3.5).on_click(Action::Change(change))
+    });
+    let real = PROFILES.iter().filter(|&device| *device != scenario.device).filter_map(|device| {
+        let (x, y) = (device.bandwidth_gb_s, device.tera_peaks()[chips.arithmetic as usize]?);
+        let in_view = (left..right).contains(&x) && (bottom..top).contains(&y);
+        in_view.then(|| Mark::new(x, y, &device.name).sized(2.2))
+    });
+    let own = Mark::new(own.bandwidth_gb_s, own.tflops, &scenario.device.name);
+    let alt = finding(sizing, chips, scenario).unwrap_or_default().to_string();
+    let x = Axis::log("Bandwidth", "GB/s").within(left, right);
+    Plot::new(TITLE, alt, x, compute_axis(chips.arithmetic).within(bottom, top))
+        .with(Layer::Region { label: "Enough".to_owned(), ink: Ink::Series(0), outline })
+        .with(Layer::series("Real devices", Ink::Muted, Symbol::Dot, real.collect()))
+        .with(Layer::line("", Ink::Series(0), points))
+        .with(Layer::marks(Ink::Series(0), Symbol::Dot, marks.collect()))
+        .with(Layer::marks(
+            Ink::Series(1),
+            Symbol::Diamond,
+            vec![own.sized(6.0).labelled("This device")],
+        ))
+}
+
+fn table(sizing: &Sizing, chips: &Chips) -> Table {
+    let compute = compute_axis(chips.arithmetic);
+    let mut columns = vec![
+        Column::new("Bandwidth", "GB/s"),
+        Column::new(&compute.title, &compute.unit),
+        Column::new("Memory", "GB"),
+    ];
+    if sizing.curve.iter().any(|point| point.design.is_some()) {
+        columns.extend([Column::new("Loss", ""), Column::new("Design", "")]);
+    }
+    let rows = sizing.curve.iter().map(|point| {
+        let exact = [point.bandwidth_gb_s, point.fp16_tflops, point.memory_gb];
+        let numbers = exact.into_iter().zip(figures(point, chips));
+        let mut values: Vec<_> =
+            numbers.map(|(exact, shown)| Value::Number(exact, shown)).collect();
+        if let Some(row) = &point.design {
+            values.extend([Value::loss(row.loss), Value::text(row.design.to_string())]);
+        }
+        Row::new(values)
+    });
+    Table::new("size", TITLE, columns, rows.collect())
+}

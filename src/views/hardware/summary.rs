@@ -1,0 +1,113 @@
+//! Which of the compared devices wins, in a sentence.
+
+use crate::answer::hardware::{Priced, Standing};
+use crate::answer::warnings;
+use crate::law::perplexity_gain;
+use crate::report::{Part, Report, bytes, count, millis, percent, significant, trimmed};
+use crate::scenario::hardware::RankBy;
+use crate::scenario::{Problem, Scenario};
+use crate::text;
+use crate::views::model::{self, limit};
+
+/// The scenario's own device is the first standing.
+pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Problem> {
+    let mut ranked: Vec<&Standing> = Vec::new();
+    for next in standings {
+        ranked.insert(ranked.partition_point(|it| it.merit() <= next.merit()), next);
+    }
+    let passing: Vec<_> = ranked.iter().filter_map(|it| it.within_budget()).collect();
+    let (headline, mut sentences) = match scenario.hardware.rank_by {
+        RankBy::Loss => by_loss(&passing, standings, scenario),
+        RankBy::Model => by_model(&passing, standings, scenario),
+    };
+    sentences.extend(ranked.iter().filter_map(|standing| shortfall(standing)));
+    let mut report =
+        vec![Part::Headline(text![headline]), Part::Paragraph(text![sentences.join(" ")])];
+    report.extend(model::warnings(&warnings::common(scenario, &scenario.evaluator()?)));
+    Ok(report)
+}
+
+fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (String, Vec<String>) {
+    let budgets = budgets(scenario);
+    let Some(&best) = passing.first() else {
+        return (format!("No design keeps within {budgets} on {}", these(all)), Vec::new());
+    };
+    let loss = |priced: &Priced| priced.estimate.loss.unwrap_or(f64::NAN);
+    let tokens = trimmed(&count(scenario.law.tokens));
+    let (tied, rest) = passing.split_at(passing.partition_point(|it| loss(it) < loss(best) + 1e-9));
+    let headline = match tied.len() {
+        1 if all.len() == 1 => format!("{} reaches a loss of {:.3}", name(best), loss(best)),
+        1 => format!("{} can run the best model of {}", name(best), these(all)),
+        count => format!("{count} of {} can run an equally good model", these(all)),
+    };
+    let mut words = format!("Within {budgets}, the best design has a loss of {:.3}", loss(best));
+    let own = rest.iter().find(|priced| priced.change.iter().next().is_none());
+    if let Some(rival) = own.or(rest.first()) {
+        let gain = percent(perplexity_gain(loss(best), loss(rival)));
+        words = format!(
+            "{words}. Its predicted perplexity is {gain} lower than that of the best on {}, both",
+            name(rival)
+        );
+    }
+    let mut sentences = vec![format!("{words} trained from scratch on {tokens} tokens.")];
+    if tied.len() > 1 {
+        sentences.push(format!("{} runs it fastest.", name(best)));
+        sentences.extend(frugal(tied));
+    }
+    (headline, sentences)
+}
+
+fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (String, Vec<String>) {
+    let model = &scenario.subject().name;
+    let limit = limit(scenario.budget.objective, scenario.budget.max_ms);
+    let Some(&fastest) = passing.first() else {
+        return (format!("{model} misses {limit} on {}", these(all)), Vec::new());
+    };
+    let devices = match passing.len() {
+        1 => name(fastest).to_owned(),
+        count if count == all.len() => format!("all {count} devices"),
+        count => format!("{count} of {}", these(all)),
+    };
+    let time = millis(fastest.estimate.central_ms());
+    let mut sentences = vec![format!("On {} it takes {time}.", name(fastest))];
+    sentences.extend(frugal(passing).filter(|_| passing.len() > 1));
+    (format!("{model} keeps within {limit} on {devices}"), sentences)
+}
+
+fn frugal(passing: &[&Priced]) -> Option<String> {
+    let rated = passing.iter().filter_map(|it| Some((it.scenario.device.power_w?, *it)));
+    let (watts, priced) = rated.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let watts = trimmed(&significant(watts));
+    Some(format!("Of those, {} has the lowest rated power, {watts} W.", name(priced)))
+}
+
+fn shortfall(standing: &Standing) -> Option<String> {
+    let name = &standing.device.name;
+    let Priced { estimate, design, .. } = match &standing.priced {
+        Ok(priced) => priced,
+        Err(problem) => return Some(format!("{name} is left out: {}.", problem.message)),
+    };
+    let subject = if design.is_some() { "the fastest design" } else { "it" };
+    match (estimate.memory.fits, estimate.budget.met) {
+        (false, _) => Some(format!("On {name} it does not fit in memory.")),
+        (true, false) => Some(format!("On {name} {subject} needs {}.", millis(estimate.budget.ms))),
+        (true, true) => None,
+    }
+}
+
+/// Such as `100 ms and 4 GB`.
+pub fn budgets(scenario: &Scenario) -> String {
+    let budget = &scenario.budget;
+    format!("{} and {}", limit(budget.objective, budget.max_ms), trimmed(&bytes(budget.memory.0)))
+}
+
+fn these(all: &[Standing]) -> String {
+    match all {
+        [only] => only.device.name.clone(),
+        _ => format!("these {} devices", all.len()),
+    }
+}
+
+fn name(priced: &Priced) -> &str {
+    &priced.scenario.device.name
+}

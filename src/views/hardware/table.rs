@@ -1,0 +1,155 @@
+//! Devices in rows: the compared ones, and the ranking of all.
+
+use crate::answer::hardware::{Priced, Standing};
+use crate::report::{
+    Action, Column, Emphasis, Part, Report, Row, Table, Value, bytes, significant, trimmed,
+};
+use crate::scenario::hardware::{Compared, MAX_COMPARED, RankBy, comparing, device_keys};
+use crate::scenario::{Keys, Scenario};
+use crate::search::Design;
+use crate::text;
+use crate::views::model::objective_name;
+
+pub const RANKING_TITLE: &str = "All devices";
+const BLANK: &str = "–";
+
+pub fn side_by_side(standings: &[Standing], scenario: &Scenario) -> Table {
+    let rows = standings.iter().map(|standing| row(standing, scenario)).collect();
+    Table::new("devices", "", columns(scenario), rows)
+}
+
+pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
+    let rows = standings.iter().map(|standing| {
+        let mut row = row(standing, scenario);
+        row.values.push(compare_link(standing, scenario));
+        row
+    });
+    let mut columns = columns(scenario);
+    columns.push(Column::new("Side by side", ""));
+    let passing = standings.iter().filter_map(Standing::within_budget).count();
+    let subject = match scenario.hardware.rank_by {
+        RankBy::Loss => "have a design within the budget; the lowest loss is first".to_owned(),
+        RankBy::Model => {
+            format!("run {} within the budget; the fastest is first", scenario.subject().name)
+        }
+    };
+    let words = format!(
+        "{passing} of {} devices {subject}. Each has its largest memory option, and this runtime and \
+         format wherever it offers them. Choose a row to make it the device.",
+        standings.len()
+    );
+    let table = Table::new("ranking", RANKING_TITLE, columns, rows.collect());
+    vec![Part::Paragraph(text![words]), Part::Table(table)]
+}
+
+fn columns(scenario: &Scenario) -> Vec<Column> {
+    let time = Column::new(objective_name(scenario.budget.objective), "ms")
+        .explained("The central estimate. Under a safe margin, the slow end must meet the budget.");
+    let mut columns = vec![Column::new("Device", "")];
+    columns.extend(match scenario.hardware.rank_by {
+        RankBy::Loss => [
+            Column::new("Loss", "").explained("Of the best design within the budget."),
+            Column::new("Best design", "").explained("Layers × width, and active of all experts."),
+            time,
+        ],
+        RankBy::Model => [Column::new("Budget", ""), time, Column::new("Decode", "tok/s")],
+    });
+    columns.extend([
+        Column::new("Memory", "B").explained("What it needs, of the device's usable memory."),
+        Column::new("Energy, at most", "J").explained(
+            "An upper bound for one request: rated power times the slow end of the total time.",
+        ),
+        Column::new("Priced with", "").explained("The runtime and the format of the weights."),
+    ]);
+    columns
+}
+
+fn row(standing: &Standing, scenario: &Scenario) -> Row {
+    let mut values = vec![Value::text(&standing.device.name)];
+    match &standing.priced {
+        Ok(priced) => values.extend(figures(priced)),
+        Err(problem) => {
+            values.resize(6, Value::text(BLANK));
+            let no_peak = problem.key.as_deref() == Some("device");
+            values.push(Value::text(if no_peak { "no known peak" } else { &problem.message }));
+        }
+    }
+    let row = Row::new(values).emphasised(match standing.within_budget() {
+        _ if standing.current => Emphasis::Selected,
+        Some(_) => Emphasis::Normal,
+        None => Emphasis::Muted,
+    });
+    match standing.priced.as_ref().ok().filter(|_| !standing.current) {
+        Some(priced) => row.on_click(adopt(&standing.device, &priced.change, scenario)),
+        None => row,
+    }
+}
+
+fn figures(priced: &Priced) -> Vec<Value> {
+    let Priced { scenario, design, estimate, .. } = priced;
+    let (memory, met) = (&estimate.memory, estimate.budget.met);
+    let time = Value::millis(estimate.central_ms());
+    let mut values = match design.zip(estimate.loss) {
+        Some((design, loss)) if met => vec![Value::loss(loss), Value::text(brief(&design)), time],
+        Some(_) => vec![Value::text(BLANK), Value::text("none; the fastest takes"), time],
+        None => {
+            let verdict = match (met, memory.fits) {
+                (true, _) => "met",
+                (false, false) => "does not fit",
+                (false, true) if estimate.central_ms() <= estimate.budget.max_ms => "at risk",
+                (false, true) => "too slow",
+            };
+            let decode = Value::number(estimate.decode.rate.tokens_per_s, "tok/s");
+            vec![Value::text(verdict), time, decode]
+        }
+    };
+    let usable = memory.usable_bytes.map_or("unknown".to_owned(), |it| trimmed(&bytes(it)));
+    let energy = |joules| Value::Number(joules, format!("{} J", significant(joules)));
+    values.extend([
+        Value::Number(memory.total_bytes, format!("{} of {usable}", bytes(memory.total_bytes))),
+        priced.most_joules().map_or_else(|| Value::text(BLANK), energy),
+        Value::text(priced_with(scenario)),
+    ]);
+    values
+}
+
+pub fn priced_with(scenario: &Scenario) -> String {
+    format!("{}, {}", scenario.runtime.name, scenario.formats.weights)
+}
+
+/// Such as `20 × 1792, 1 of 8`.
+pub fn brief(design: &Design) -> String {
+    let Design { layers, width, routing, .. } = design;
+    if routing.is_dense() {
+        format!("{layers} × {width}, dense")
+    } else {
+        format!("{layers} × {width}, {} of {}", routing.active, routing.experts)
+    }
+}
+
+/// Makes a device the scenario's. The one that it replaces stays in the comparison, room allowing.
+pub fn adopt(device: &Compared, change: &Keys, scenario: &Scenario) -> Action {
+    let keys = device_keys(&scenario.keys);
+    let replaced = Compared { keys, ..Compared::profile(&scenario.device) };
+    let stays = |it: &&Compared| it.keys != device.keys && it.keys != replaced.keys;
+    let mut devices: Vec<_> = scenario.hardware.compared.iter().filter(stays).collect();
+    devices.push(&replaced);
+    let mut change = change.clone();
+    change.extend(comparing(&devices).iter());
+    Action::Change(change)
+}
+
+fn compare_link(standing: &Standing, scenario: &Scenario) -> Value {
+    let compared = &scenario.hardware.compared;
+    let mut others: Vec<_> = compared.iter().filter(|it| it.keys != standing.device.keys).collect();
+    let words = match others.len() {
+        _ if standing.current || standing.priced.is_err() => return Value::text(""),
+        count if count < compared.len() => "Remove",
+        MAX_COMPARED => return Value::text(""),
+        _ => {
+            others.push(&standing.device);
+            "Add"
+        }
+    };
+    Value::Action(words.to_owned(), Action::Change(comparing(&others)))
+}

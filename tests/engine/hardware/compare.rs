@@ -1,0 +1,97 @@
+use rafter::answer::hardware::{compared, ranking};
+use rafter::answer::{Session, estimate};
+use rafter::profiles::DEVICES;
+use rafter::report::{Layer, Part, Value};
+use rafter::scenario::Scenario;
+
+use super::{SMALL_SPACE, best, clicked, panel, table};
+use crate::support::{assert_close, scenario};
+
+fn names(scenario: &Scenario) -> Vec<String> {
+    compared(scenario, &mut Session::default()).into_iter().map(|it| it.device.name).collect()
+}
+
+#[test]
+fn each_ranked_loss_is_what_a_search_on_that_device_finds() {
+    for keys in ["runtime=ideal&weights=f16", "max_ms=400"] {
+        let scenario = scenario(&format!("{keys}&{SMALL_SPACE}"));
+        let report = panel("ranking", &scenario);
+        let rows = &table(&report).rows;
+        assert_eq!(rows.len(), DEVICES.len());
+        let mut losses = Vec::new();
+        for row in rows {
+            let shown = if let Value::Number(loss, _) = row.values[1] { Some(loss) } else { None };
+            if let Some(action) = &row.action {
+                let there = clicked(&scenario, action);
+                assert_eq!(there.device.name, row.values[0].words());
+                assert_eq!(best(&there).map(|best| best.loss), shown, "{}", there.link());
+            }
+            losses.push(shown.unwrap_or(f64::INFINITY));
+        }
+        assert!(losses.is_sorted_by(|a, b| *a <= b + 1e-9) && losses[20].is_finite());
+    }
+}
+
+#[test]
+fn a_model_ranks_by_fit_and_then_by_speed() {
+    let scenario = scenario("rank_by=model&model=llama-2-7b&runtime=ideal&weights=f16&max_ms=2000");
+    let standings = ranking(&scenario, &mut Session::default());
+    let place = |id: &str| standings.iter().position(|it| it.device.id == id).unwrap();
+    assert_eq!(place("h200-sxm"), 0);
+    assert!(place("jetson-agx-orin-64gb") < place("raspberry-pi-5"));
+    assert!(place("raspberry-pi-5") < place("rtx-3080"), "13.5 GB do not fit in 10");
+
+    let orin = standings[place("jetson-agx-orin-64gb")].priced.as_ref().unwrap();
+    let seconds = estimate(&scenario).unwrap().total_ms / 1e3;
+    assert_close(orin.most_joules().unwrap(), 60.0 * seconds, 1e-12);
+}
+
+#[test]
+fn the_ideal_roofline_is_never_ranked_against_a_real_runtime() {
+    let standings = ranking(&scenario("rank_by=model&runtime=ideal"), &mut Session::default());
+    let mut priced = standings.iter().filter_map(|it| it.priced.as_ref().ok());
+    assert!(priced.all(|it| it.scenario.keys.get("runtime") == Some("ideal")));
+}
+
+#[test]
+fn six_frontiers_are_overlaid_each_with_its_best() {
+    let scenario = scenario(&format!(
+        "runtime=ideal&max_ms=500&{SMALL_SPACE}&compare=RTX-4090,%20apple-m4-10c,own1,dgx-spark,l40s\
+         &compare.own1=custom/bandwidth_gb_s:300/fp16_tflops:20"
+    ));
+    let report = panel("devices", &scenario);
+    let Some(Part::Chart(plot)) = report.iter().find(|it| matches!(it, Part::Chart(_))) else {
+        panic!("no chart");
+    };
+    assert_eq!(plot.layers.iter().filter(|it| matches!(it, Layer::Line { .. })).count(), 6);
+    let marks = plot.layers.iter().filter_map(|layer| match layer {
+        Layer::Marks { marks, .. } => marks.first(),
+        _ => None,
+    });
+    let check = |mark: &rafter::report::Mark| {
+        let best = best(&clicked(&scenario, mark.action.as_ref().unwrap())).unwrap();
+        assert_close(mark.x, best.total_ms, 1e-12);
+        assert_close(mark.y, best.loss, 1e-12);
+    };
+    assert_eq!(marks.inspect(|mark| check(mark)).count(), 6);
+}
+
+#[test]
+fn a_custom_device_survives_being_kept_and_replaced() {
+    let start = scenario(&format!(
+        "device=custom&device.bandwidth_gb_s=300&device.fp16_tflops=20&runtime=ideal\
+         &device.name=A/name:%3Cb%3E,%26%3D&compare=rtx-4090&{SMALL_SPACE}"
+    ));
+    let own = "A/name:<b>,&=";
+    let report = panel("devices", &start);
+    let Part::Buttons(buttons) = &report[1] else { panic!("no way to keep the device") };
+    assert_eq!(names(&clicked(&start, &buttons[0].action)), [own, "GeForce RTX 4090"]);
+
+    let swapped = clicked(&start, table(&report).rows[1].action.as_ref().unwrap());
+    assert_eq!(names(&swapped), ["GeForce RTX 4090", own]);
+    let report = panel("devices", &swapped);
+    assert_eq!(
+        clicked(&swapped, table(&report).rows[1].action.as_ref().unwrap()).device,
+        start.device
+    );
+}

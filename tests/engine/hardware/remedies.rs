@@ -1,0 +1,79 @@
+use rafter::answer::estimate;
+use rafter::answer::hardware::{Remedy, remedies};
+use rafter::scenario::hardware::RankBy;
+use rafter::scenario::{Keys, Scenario};
+
+use super::{SMALL_SPACE, best, panel};
+use crate::support::scenario;
+
+fn named<'a>(remedies: &'a [Remedy], start: &str) -> &'a Keys {
+    &remedies.iter().find(|it| it.label.starts_with(start)).expect(start).change
+}
+
+fn met(scenario: &Scenario, change: &Keys) -> bool {
+    estimate(&scenario.with(change).unwrap()).unwrap().budget.met
+}
+
+#[test]
+fn each_remedy_meets_the_budget_and_one_token_more_does_not() {
+    for platform in ["runtime=ideal&weights=f16", "device=jetson-orin-nano-8gb-super"] {
+        let ms = estimate(&scenario(platform)).unwrap().budget.ms;
+        let late = scenario(&format!("{platform}&max_ms={}", 0.9 * ms));
+        let remedies = remedies(&late, RankBy::Model);
+        assert!(remedies.iter().all(|remedy| met(&late, &remedy.change)));
+        assert!(named(&remedies, "Switch to").get("device").is_some());
+        for (start, key) in
+            [("Cut the prompt", "prompt"), ("Cut the output", "output"), ("Cache", "prompt")]
+        {
+            let mut change = named(&remedies, start).clone();
+            let count: u32 = change.get(key).unwrap().parse().unwrap();
+            change.set(key, count + 1);
+            if start == "Cache" {
+                assert_eq!(change.get("cached"), Some((1024 - count).to_string().as_str()));
+                change.set("cached", 1023 - count);
+            }
+            assert!(!met(&late, &change), "{start} on {platform}");
+        }
+    }
+}
+
+#[test]
+fn the_format_on_offer_keeps_the_most_bits() {
+    let late = scenario("runtime=ideal&weights=f16&max_ms=90");
+    let remedies = remedies(&late, RankBy::Model);
+    let stored =
+        |change: &Keys| estimate(&late.with(change).unwrap()).unwrap().memory.weights_bytes;
+    let eight_bits = Keys::default().with("weights", "q8_0");
+    assert!(met(&late, &eight_bits));
+    assert!(stored(named(&remedies, "Store the weights")) >= stored(&eight_bits));
+}
+
+#[test]
+fn a_model_that_does_not_fit_is_offered_the_next_memory_option() {
+    let full = scenario(
+        "device=raspberry-pi-5&device.memory_gb=2&model=llama-3.2-1b&weights=f16&max_ms=1e6",
+    );
+    let remedies = remedies(&full, RankBy::Model);
+    assert_eq!(named(&remedies, "Take the").get("device.memory_gb"), Some("4"));
+    assert!(remedies.iter().all(|remedy| !remedy.label.contains("tokens")));
+}
+
+#[test]
+fn a_search_with_no_answer_gets_changes_that_give_it_one() {
+    let empty = scenario(&format!(
+        "device=raspberry-pi-5&runtime=ideal&weights=f16&max_ms=280&{SMALL_SPACE}"
+    ));
+    assert!(best(&empty).is_none());
+    let remedies = remedies(&empty, RankBy::Loss);
+    assert!(remedies.len() >= 2);
+    assert!(remedies.iter().all(|remedy| best(&empty.with(&remedy.change).unwrap()).is_some()));
+}
+
+#[test]
+fn the_panels_show_only_when_the_budget_is_missed() {
+    for id in ["remedies", "design-remedies"] {
+        assert!(panel(id, &scenario(&format!("max_ms=1e6&{SMALL_SPACE}"))).is_empty());
+        let hopeless = panel(id, &scenario(&format!("max_ms=1e-6&{SMALL_SPACE}")));
+        assert!(format!("{hopeless:?}").contains("No single change"));
+    }
+}
