@@ -57,7 +57,9 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
             judged_ms,
             fits: estimate.memory.fits,
             in_time: judged_ms <= estimate.budget.max_ms,
-            holds_context: model.context.is_none_or(|it| scenario.workload.context() <= it.into()),
+            holds_context: model
+                .context
+                .is_none_or(|it| scenario.workload.context() <= f64::from(it)),
         });
     }
     let rank = |it: &ReleasedModel| if it.meets() { -it.params.total } else { it.judged_ms };

@@ -109,7 +109,7 @@ impl<'a> Cursor<'a> {
 
     fn array(&mut self) -> Result<Json, ImportError> {
         let (kind, length) = (self.u32()?, self.u64()?);
-        if kind != STRING && length <= MAX_LAYERS.into() {
+        if kind != STRING && length <= u64::from(MAX_LAYERS) {
             return (0..length).map(|_| self.value(kind)).collect();
         }
         if kind == STRING {
