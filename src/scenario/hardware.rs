@@ -14,7 +14,7 @@ const NONE: &str = "none";
 
 pub const COMPARE: Key = Key::new(
     "compare",
-    "Compare with",
+    "Other devices",
     Kind::Text("`none`, or up to five device ids separated by commas"),
 )
 .default("jetson-orin-nano-8gb-super,jetson-orin-nx-16gb-super,jetson-agx-thor")

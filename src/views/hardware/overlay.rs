@@ -21,7 +21,7 @@ const LOSS_SPAN: f64 = 0.9;
 pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
     let standings = compared(scenario, session);
     let priced = || standings.iter().filter_map(|it| it.priced.as_ref().ok()).collect::<Vec<_>>();
-    let mut report = vec![Part::Fields(vec![picker(scenario), form::field(scenario, &RANK_BY)])];
+    let mut report = vec![Part::Fields(vec![form::field(scenario, &RANK_BY), picker(scenario)])];
     report.extend(keep_button(&standings[0], scenario));
     report.extend(match scenario.hardware.rank_by {
         _ if priced().is_empty() => None,
@@ -134,13 +134,15 @@ fn times(devices: &[&Priced], scenario: &Scenario) -> Plot {
     let x =
         Axis::linear(objective_name(scenario.budget.objective), "ms").within(0.0, longest * 1.3);
     let alt = format!("The time that {} takes on each device.", scenario.subject().name);
-    let mut plot = Plot::new(TITLE, alt, x, Axis::categories("", names))
-        .with(budget_line(scenario))
-        .with(Layer::bars("", Ink::Series(0), central));
+    let mut plot = Plot::new(TITLE, alt, x, Axis::categories("", names)).with(Layer::bars(
+        "",
+        Ink::Series(0),
+        central,
+    ));
     if !margins.is_empty() {
         plot.layers.push(Layer::bars("To the slow end of the 80% range", Ink::Muted, margins));
     }
-    plot
+    plot.with(budget_line(scenario))
 }
 
 fn budget_line(scenario: &Scenario) -> Layer {

@@ -74,9 +74,11 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
     Some(text![
         format!("{aim} within {within}, a chip needs at least "),
         Span::Strong(least_bandwidth),
-        format!(", with {most_compute} and {memory}. With {most_bandwidth}, "),
+        format!(
+            ", with {most_compute} and {memory} of memory. More bandwidth saves compute, down to "
+        ),
         Span::Strong(least_compute),
-        " is enough.",
+        format!(" at {most_bandwidth}."),
     ])
 }
 

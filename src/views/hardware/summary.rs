@@ -20,7 +20,7 @@ pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Pro
         RankBy::Loss => by_loss(&passing, standings, scenario),
         RankBy::Model => by_model(&passing, standings, scenario),
     };
-    sentences.extend(ranked.iter().filter_map(|standing| shortfall(standing)));
+    sentences.extend(shortfalls(&ranked, scenario));
     let mut report =
         vec![Part::Headline(text![headline]), Part::Paragraph(text![sentences.join(" ")])];
     report.extend(model::warnings(&warnings::common(scenario, &scenario.evaluator()?)));
@@ -37,7 +37,7 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
     let (tied, rest) = passing.split_at(passing.partition_point(|it| loss(it) < loss(best) + 1e-9));
     let headline = match tied.len() {
         1 if all.len() == 1 => format!("{} reaches a loss of {:.3}", name(best), loss(best)),
-        1 => format!("{} can run the best model of {}", name(best), these(all)),
+        1 => format!("Of {}, {} can run the best model", these(all), name(best)),
         count => format!("{count} of {} can run an equally good model", these(all)),
     };
     let mut words = format!("Within {budgets}, the best design has a loss of {:.3}", loss(best));
@@ -69,8 +69,12 @@ fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Stri
         count => format!("{count} of {}", these(all)),
     };
     let time = millis(fastest.estimate.central_ms());
-    let mut sentences = vec![format!("On {} it takes {time}.", name(fastest))];
-    sentences.extend(frugal(passing).filter(|_| passing.len() > 1));
+    let sentences = if passing.len() == 1 {
+        vec![format!("It takes {time} there.")]
+    } else {
+        let fastest = format!("{} is the fastest, at {time}.", name(fastest));
+        [fastest].into_iter().chain(frugal(passing)).collect()
+    };
     (format!("{model} keeps within {limit} on {devices}"), sentences)
 }
 
@@ -78,21 +82,35 @@ fn frugal(passing: &[&Priced]) -> Option<String> {
     let rated = passing.iter().filter_map(|it| Some((it.scenario.device.power_w?, *it)));
     let (watts, priced) = rated.min_by(|a, b| a.0.total_cmp(&b.0))?;
     let watts = trimmed(&significant(watts));
-    Some(format!("Of those, {} has the lowest rated power, {watts} W.", name(priced)))
+    Some(format!("{} does it on the least rated power, {watts} W.", name(priced)))
 }
 
-fn shortfall(standing: &Standing) -> Option<String> {
-    let name = &standing.device.name;
-    let Priced { estimate, design, .. } = match &standing.priced {
-        Ok(priced) => priced,
-        Err(problem) => return Some(format!("{name} is left out: {}.", problem.message)),
-    };
-    let subject = if design.is_some() { "the fastest design" } else { "it" };
-    match (estimate.memory.fits, estimate.budget.met) {
-        (false, _) => Some(format!("On {name} it does not fit in memory.")),
-        (true, false) => Some(format!("On {name} {subject} needs {}.", millis(estimate.budget.ms))),
-        (true, true) => None,
+/// A sentence for each way in which devices drop out.
+fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
+    let (mut late, mut full, mut unpriced) = (Vec::new(), Vec::new(), Vec::new());
+    for Standing { device, priced, .. } in ranked {
+        match priced.as_ref().map(|priced| &priced.estimate) {
+            Ok(estimate) if estimate.budget.met => {}
+            Ok(estimate) if estimate.memory.fits => {
+                late.push(format!("{} on {}", millis(estimate.budget.ms), device.name));
+            }
+            Ok(_) => full.push(device.name.clone()),
+            Err(problem) => {
+                unpriced.push(format!("{} is left out: {}.", device.name, problem.message))
+            }
+        }
     }
+    let needs = match scenario.hardware.rank_by {
+        RankBy::Loss => "Even the fastest design needs a budget of",
+        RankBy::Model => "It needs a budget of",
+    };
+    let sentence = |(opening, mut items): (&str, Vec<String>)| {
+        let last = items.pop()?;
+        let and = if items.is_empty() { "" } else { " and " };
+        Some(format!("{opening} {}{and}{last}.", items.join(", ")))
+    };
+    let sentences = [(needs, late), ("It does not fit in the memory of", full)];
+    sentences.into_iter().filter_map(sentence).chain(unpriced).collect()
 }
 
 /// Such as `100 ms and 4 GB`.
