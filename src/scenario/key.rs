@@ -83,7 +83,7 @@ impl Key {
     pub fn allowed(&self) -> String {
         match self.kind {
             Kind::Count(low, high) => format!("a whole number from {low} to {high}"),
-            Kind::Number(low, high) => format!("a number from {low} to {high}"),
+            Kind::Number(low, high) => format!("a number from {} to {}", short(low), short(high)),
             Kind::Switch => "0 or 1".to_owned(),
             Kind::Choice(choices) => match choices() {
                 choices if choices.len() > SHORT_LIST => {
@@ -106,6 +106,11 @@ impl Key {
         };
         Problem::new(self.name, format!("must be {}, not {found}{hint}", self.allowed()))
     }
+}
+
+fn short(limit: f64) -> String {
+    let plain = limit == 0.0 || (1e-3..1e6).contains(&limit.abs());
+    if plain { limit.to_string() } else { format!("{limit:e}") }
 }
 
 /// A user's text in a message, cut short if it is long.

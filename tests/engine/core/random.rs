@@ -1,0 +1,81 @@
+//! Random scenarios, as links.
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use rafter::answer;
+
+pub fn join(values: &[impl ToString], separator: &str) -> String {
+    values.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
+}
+
+fn list(values: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+    subsequence(values, 1..=most).prop_map(|values| join(&values, ","))
+}
+
+/// Between `low` and `high`, evenly in the logarithm.
+pub fn magnitude(low: f64, high: f64) -> impl Strategy<Value = f64> {
+    (low.ln()..high.ln()).prop_map(f64::exp)
+}
+
+/// A made-up device under the ideal runtime, in any format.
+pub fn ideal_device() -> impl Strategy<Value = String> {
+    let formats: Vec<_> = answer::list().weights.iter().map(|format| format.id).collect();
+    let mixes = vec!["q4_k_m", "q3_k_m"];
+    let weights = prop_oneof![select(formats), select(mixes)];
+    (magnitude(5.0, 3e3), magnitude(0.1, 500.0), 1.0..4.0, weights).prop_map(
+        |(bandwidth, peak, speedup, weights)| {
+            format!(
+                "device=custom&device.bandwidth_gb_s={bandwidth}&device.fp16_tflops={peak}\
+                 &device.int8_tops={}&device.memory_gb=4000&runtime=ideal&weights={weights}",
+                peak * speedup
+            )
+        },
+    )
+}
+
+/// A real device under its default runtime and format.
+pub fn real_device() -> impl Strategy<Value = String> {
+    let ids = vec![
+        "jetson-agx-orin-64gb",
+        "jetson-orin-nano-8gb-super",
+        "jetson-agx-thor",
+        "raspberry-pi-5",
+        "apple-m4-max-40c",
+        "rtx-4090",
+        "ryzen-ai-max-395",
+    ];
+    select(ids).prop_map(|id| format!("device={id}"))
+}
+
+pub fn request() -> impl Strategy<Value = String> {
+    let cached = prop_oneof![Just(0), 0..5_000];
+    let batch = prop_oneof![Just(1), 1..40];
+    let objective = select(vec!["total", "prefill", "decode"]);
+    (1..3_000, 1..300, cached, batch, objective).prop_map(|(prompt, output, cached, batch, on)| {
+        format!("prompt={prompt}&output={output}&cached={cached}&batch={batch}&objective={on}")
+    })
+}
+
+/// Odd depths, rows that 256 does not divide, 8 experts, and pairs of equal loss.
+pub fn space() -> impl Strategy<Value = String> {
+    (
+        list(&["1", "3", "4", "7", "8", "9", "15", "16", "17", "23", "33"], 5),
+        list(&["320", "512", "576", "768", "896", "1000", "1024", "2048", "4608"], 3),
+        list(&["0.25", "0.3", "0.5", "1", "1.001", "2", "2.6875", "4"], 5),
+        list(&["1/1", "1/4", "1/8", "2/8", "1/16", "2/16", "2/32", "4/4"], 3),
+        list(&["2", "3", "4", "8", "all"], 3),
+        select(vec![256, 32_000, 151_936]),
+    )
+        .prop_map(|(layers, widths, ratios, experts, kv_heads, vocab)| {
+            format!(
+                "space.layers={layers}&space.width={widths},1536&space.ffn_ratio={ratios}\
+                 &space.experts={experts}&space.kv_heads={kv_heads}&space.vocab={vocab}"
+            )
+        })
+}
+
+pub fn search() -> impl Strategy<Value = String> {
+    let device = prop_oneof![2 => ideal_device(), 1 => real_device()];
+    (device, request(), space(), magnitude(0.1, 40.0))
+        .prop_map(|(device, request, space, gb)| format!("{device}&{request}&{space}&max_gb={gb}"))
+}
