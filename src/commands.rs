@@ -13,6 +13,11 @@ macro_rules! for_each_command {
         $callback! {
             estimate => $crate::views::model::Estimate,
             search => $crate::views::design::Search,
+            optimum => $crate::views::papers::Optimum,
+            fitLaw => $crate::views::papers::FitLaw,
+            released => $crate::views::models::ReleasedModels,
+            importModel => $crate::views::models::ImportModel,
+            exportConfig => $crate::views::models::ExportConfig,
             exportSvg => $crate::views::ExportSvg,
             list => $crate::views::model::List,
         }

@@ -5,6 +5,7 @@ pub mod hardware;
 pub mod list;
 pub mod models;
 pub mod papers;
+pub mod policy;
 pub mod runtimes;
 mod search;
 mod session;

@@ -5,10 +5,13 @@ use ts_rs::TS;
 
 use super::Evaluator;
 use super::count::{Operator, Work};
+use super::extras::{Extra, VISION_FIXED_COSTS};
 use crate::model::Model;
 use crate::precision::Arithmetic;
 use crate::units::Seconds;
 use crate::workload::{Phase, Stage};
+
+const FIXED_COSTS: &str = "fixed costs";
 
 /// One operator summed over the layers: over the whole prefill, or over the mean decode step.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,24 +51,34 @@ impl Evaluator {
         let groups = model.groups(&self.formats.weights);
         let ends = model.ends_site(&self.formats.weights);
         let mut lines = Vec::new();
+        self.ends_extras(&model.ends, &mut |extra| self.charge_extra(&mut lines, &extra, 1));
         for stage in &self.stages {
             let mut overhead = self.pricer.pass_overhead(stage);
             for group in &groups {
                 let count = f64::from(group.count);
                 overhead += self.pricer.block_overhead(group.block, stage) * count;
-                self.counter(group.site).block(group.block, stage, |operator| {
-                    self.charge(&mut lines, &operator, stage, count);
-                });
+                let charge: &mut dyn FnMut(Operator) =
+                    &mut |operator| self.charge(&mut lines, &operator, stage, count);
+                self.counter(group.site).block(group.block, stage, charge);
             }
-            self.counter(ends).ends(&model.ends, stage, |operator| {
+            self.counter(ends).ends(&self.scored(&model.ends), stage, |operator| {
                 self.charge(&mut lines, &operator, stage, 1.0);
             });
-            if overhead > Seconds::ZERO {
-                line(&mut lines, "fixed costs", stage.phase).time +=
-                    overhead * (stage.passes * stage.weight);
-            }
+            charge_overhead(&mut lines, FIXED_COSTS, stage, overhead);
+        }
+        for group in &groups {
+            self.block_extras(group.block, group.site, &mut |extra| {
+                self.charge_extra(&mut lines, &extra, group.count);
+            });
         }
         lines
+    }
+
+    fn charge_extra(&self, lines: &mut Vec<Line>, extra: &Extra, blocks: u32) {
+        let (stage, count) = (&extra.stage, f64::from(extra.count) * f64::from(blocks));
+        extra.operators(&mut |operator| self.charge(lines, &operator, stage, count));
+        let name = if stage.phase == Phase::Prefill { VISION_FIXED_COSTS } else { FIXED_COSTS };
+        charge_overhead(lines, name, stage, extra.overhead(&self.pricer) * count);
     }
 
     fn charge(&self, lines: &mut Vec<Line>, operator: &Operator, stage: &Stage, count: f64) {
@@ -81,6 +94,12 @@ impl Evaluator {
                 *sum += limit * (uses * operator.passes / 2.0);
             }
         }
+    }
+}
+
+fn charge_overhead(lines: &mut Vec<Line>, name: &'static str, stage: &Stage, each_pass: Seconds) {
+    if each_pass > Seconds::ZERO {
+        line(lines, name, stage.phase).time += each_pass * (stage.passes * stage.weight);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sums priced operators into the cost of a block, of a model's ends and of a whole model.
 
 use super::count::Counter;
+use super::extras::Extra;
 use super::price::Pricer;
 use super::{Budget, Margin, NoPeak, Roof, Timing};
 use crate::hardware::runtime::Subject;
@@ -93,32 +94,54 @@ impl Evaluator {
     pub fn block(&self, block: &Block, site: Site) -> Cost {
         let counter = self.counter(site);
         let mut working = Bytes::ZERO;
-        let time = self.timing(|stage| {
+        let time = self.timing(&self.stages, |stage| {
             working = working.max(self.pricer.block_buffer(block, site.width, stage));
             let mut time = self.pricer.block_overhead(block, stage) * stage.passes;
             counter.block(block, stage, |operator| time += self.pricer.time(&operator, stage));
             time
         });
-        let mut weights = Bytes::ZERO;
-        block.tensors(site.width, |tensor| weights += counter.stored_bytes(&tensor));
+        let weights = block_bytes(counter, block);
         let (batch, context) = (f64::from(self.workload.batch), self.workload.context());
         let cache = counter.cache_bytes(block, context, self.runtime().reserves_windows) * batch;
         let state = counter.state_bytes(block) * batch;
-        Cost { time, weights, cache, state, stored: weights + cache + state, working }
+        let mut cost = Cost { time, weights, cache, state, stored: weights + cache + state, working };
+        if self.workload.policy.expert.is_some() {
+            self.block_extras(block, site, &mut |it| cost = cost.plus(it.count, &self.extra(&it)));
+        }
+        cost
     }
 
-    /// The embedding, the output head and each pass's fixed cost.
+    /// The embedding, the output head, each pass's fixed cost, and a policy's vision encoder.
     pub fn ends(&self, ends: &Ends, site: Site) -> Cost {
-        let counter = self.counter(site);
+        let (counter, scored) = (self.counter(site), self.scored(ends));
         let mut working = Bytes::ZERO;
-        let time = self.timing(|stage| {
-            working = working.max(self.pricer.ends_buffer(ends, stage));
+        let time = self.timing(&self.stages, |stage| {
+            working = working.max(self.pricer.ends_buffer(&scored, stage));
             let mut time = self.pricer.pass_overhead(stage) * stage.passes;
-            counter.ends(ends, stage, |operator| time += self.pricer.time(&operator, stage));
+            counter.ends(&scored, stage, |operator| time += self.pricer.time(&operator, stage));
             time
         });
         let weights = counter.ends_bytes(ends);
+        let mut cost = Cost { time, weights, stored: weights, working, ..Cost::default() };
+        self.ends_extras(ends, &mut |it| cost = cost.plus(it.count, &self.extra(&it)));
+        cost
+    }
+
+    fn extra(&self, extra: &Extra) -> Cost {
+        let time = self.timing(&[extra.stage], |stage| {
+            let mut time = extra.overhead(&self.pricer);
+            extra.operators(&mut |operator| time += self.pricer.time(&operator, stage));
+            time
+        });
+        let buffer = |block| self.pricer.block_buffer(block, extra.counter.site.width, &extra.stage);
+        let (weights, working) = (extra.weights(), extra.block().map_or(Bytes::ZERO, buffer));
         Cost { time, weights, stored: weights, working, ..Cost::default() }
+    }
+
+    /// The ends as they are computed: a policy may score only its action bins.
+    pub(super) fn scored(&self, ends: &Ends) -> Ends {
+        let vocab = self.workload.policy.bins.map_or(ends.vocab, |bins| bins.min(ends.vocab));
+        Ends { vocab, ..*ends }
     }
 
     /// The fast and slow ends of the 80% range around a central estimate, which never beat `floor`.
@@ -145,9 +168,9 @@ impl Evaluator {
     }
 
     #[inline]
-    fn timing(&self, mut time_of: impl FnMut(&Stage) -> Seconds) -> Timing {
+    fn timing(&self, stages: &[Stage], mut time_of: impl FnMut(&Stage) -> Seconds) -> Timing {
         let (mut prefill, mut step) = (Seconds::ZERO, Seconds::ZERO);
-        for stage in &self.stages {
+        for stage in stages {
             let time = time_of(stage) * stage.weight;
             match stage.phase {
                 Phase::Prefill => prefill += time,
@@ -156,4 +179,11 @@ impl Evaluator {
         }
         Timing::new(prefill, step, self.workload.steps())
     }
+}
+
+#[inline]
+pub(super) fn block_bytes(counter: Counter, block: &Block) -> Bytes {
+    let mut bytes = Bytes::ZERO;
+    block.tensors(counter.site.width, |tensor| bytes += counter.stored_bytes(&tensor));
+    bytes
 }

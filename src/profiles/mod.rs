@@ -1,5 +1,6 @@
 //! The data in `profiles/`, embedded at build time.
 
+pub mod encoders;
 pub mod models;
 pub mod runtimes;
 

@@ -40,6 +40,9 @@ impl Keys {
     /// An edit, after which `rev` no longer describes the scenario's profiles.
     pub fn set(&mut self, name: &str, value: impl fmt::Display) {
         self.0.remove("rev");
+        if let Some(other) = other_spelling(name) {
+            self.0.remove(other);
+        }
         self.0.insert(name.to_owned(), value.to_string());
     }
 
@@ -103,6 +106,15 @@ impl fmt::Display for Keys {
 
 pub(super) fn too_long() -> Problem {
     Problem::general("the link is longer than the limit of 32 kB")
+}
+
+/// The time budget can be given as a period or as a rate, and an edit of one replaces the other.
+pub(super) fn other_spelling(name: &str) -> Option<&'static str> {
+    match name {
+        "max_ms" => Some("min_hz"),
+        "min_hz" => Some("max_ms"),
+        _ => None,
+    }
 }
 
 fn place_in_link(name: &str) -> u8 {

@@ -10,6 +10,7 @@ mod link;
 pub mod model;
 mod overrides;
 pub mod papers;
+pub mod policy;
 mod problem;
 mod reader;
 pub mod runtime;
@@ -48,6 +49,7 @@ pub static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
         runtime::KEYS,
         model::KEYS,
         workload::KEYS,
+        policy::KEYS,
         space::KEYS,
         law::KEYS,
         papers::KEYS,
@@ -105,10 +107,14 @@ impl Scenario {
         let written_revision: Option<String> = reader.optional(&REVISION);
         reader.get::<String>(&display::VIEW);
 
+        workload::read_preset(&mut reader);
         let mut device = device::read(&mut reader);
+        policy::set_aside(&mut reader, &mut device);
         let (runtime, default_weights) = runtime::read(&mut reader, &mut device);
         let (model, formats) = model::read(&mut reader, default_weights);
-        let (workload, budget) = workload::read(&mut reader);
+        let policy = policy::read(&mut reader, &model);
+        let workload = workload::read(&mut reader, policy);
+        let budget = workload::read_budget(&mut reader);
         let space = space::read(&mut reader, model.ends.vocab);
         let picks = space::read_picks(&mut reader);
         let law = law::read(&mut reader);

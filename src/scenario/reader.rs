@@ -9,10 +9,13 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::key::suggestion;
+use super::link::other_spelling;
 use super::{Key, Keys, Problem};
 
 pub struct Reader {
     typed: Keys,
+    /// The keys that a preset supplies, so that their absence no longer means their default.
+    preset: BTreeSet<String>,
     read: BTreeSet<String>,
     /// What the link holds.
     written: Keys,
@@ -47,11 +50,23 @@ impl Reader {
     pub fn new(typed: &Keys) -> Self {
         Self {
             typed: typed.iter().map(|(name, value)| (name.trim().to_lowercase(), value)).collect(),
+            preset: BTreeSet::new(),
             read: BTreeSet::new(),
             written: Keys::default(),
             implied: Keys::default(),
             problems: Vec::new(),
             revision: 0x811c_9dc5,
+        }
+    }
+
+    /// Takes a preset's values as if they had been typed, for the keys that were not.
+    pub fn underlay<'a>(&mut self, preset: impl IntoIterator<Item = (&'a String, &'a String)>) {
+        for (name, value) in preset {
+            self.preset.insert(name.clone());
+            let mut spellings = [Some(name.as_str()), other_spelling(name)].into_iter().flatten();
+            if spellings.all(|name| self.typed.get(name).is_none()) {
+                self.typed.extend([(name, value)]);
+            }
         }
     }
 
@@ -76,7 +91,7 @@ impl Reader {
     /// The same, where the meaning of absence comes from a frozen profile.
     pub fn neutral_or<T: FromStr<Err: Display>>(&mut self, key: &Key, default: &str) -> T {
         let value = self.optional(key);
-        if self.written.get(key.name) == Some(default) {
+        if self.written.get(key.name) == Some(default) && !self.preset.contains(key.name) {
             self.written.remove(key.name);
         }
         self.imply(key.name, default);

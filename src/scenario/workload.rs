@@ -1,16 +1,16 @@
 //! The keys of the request and of its budget.
 
 use super::{Key, Kind, Reader};
-use crate::cost::{Budget, Margin};
-use crate::profiles::{self, Preset, WORKLOADS};
+use crate::cost::Budget;
+use crate::profiles::{self, WORKLOADS};
 use crate::units::Bytes;
-use crate::workload::{MAX_BATCH, MAX_CONTEXT, Workload};
+use crate::workload::{MAX_BATCH, MAX_CONTEXT, Policy, Workload};
 
 pub const WORKLOAD: Key =
     Key::new("workload", "Preset", Kind::Choice(|| profiles::listed(&WORKLOADS)))
         .default("robot")
         .help("A typical request and its budget. The keys below override it.")
-        .resets(&["prompt", "output", "cached", "batch", "objective", "max_ms", "max_gb"]);
+        .resets(&["prompt", "output", "cached", "batch", "objective", "max_ms", "min_hz", "max_gb", "cameras", "encoder", "image_tokens", "action", "action."]);
 pub const PROMPT: Key = Key::new("prompt", "Prompt", Kind::Count(1, MAX_CONTEXT))
     .unit("tok")
     .default("1024")
@@ -40,6 +40,9 @@ pub const MAX_MS: Key = Key::new("max_ms", "Time", Kind::Number(1e-6, 1e15))
     .unit("ms")
     .default("100")
     .help("The budget on that time.");
+pub const MIN_HZ: Key = Key::new("min_hz", "Rate", Kind::Number(1e-6, 1e9))
+    .unit("Hz")
+    .help("The same budget as a rate: 10 Hz is 100 ms.");
 pub const MAX_GB: Key =
     Key::new("max_gb", "Memory", Kind::Number(1e-6, 1e12)).unit("GB").default("4").help(
         "The search's budget for weights, cache and buffers, capped at the device's usable memory.",
@@ -53,30 +56,50 @@ pub const MARGIN: Key = Key::new(
 .help("Which estimate must meet the budget. A central one on the line misses half the time.");
 
 pub const KEYS: &[Key] =
-    &[WORKLOAD, PROMPT, OUTPUT, CACHED, BATCH, OBJECTIVE, MAX_MS, MAX_GB, MARGIN];
+    &[WORKLOAD, PROMPT, OUTPUT, CACHED, BATCH, OBJECTIVE, MAX_MS, MIN_HZ, MAX_GB, MARGIN];
 
-pub fn read(reader: &mut Reader) -> (Workload, Budget) {
-    let preset: &Preset = &WORKLOADS[&reader.get::<String>(&WORKLOAD)];
-    let default = |key: &Key| preset.keys.get(key.name).map_or(key.default, String::as_str);
-    let mut workload = Workload {
-        prompt: reader.get_or(&PROMPT, default(&PROMPT)),
-        output: reader.get_or(&OUTPUT, default(&OUTPUT)),
-        cached: reader.get_or(&CACHED, default(&CACHED)),
-        batch: reader.get_or(&BATCH, default(&BATCH)),
-    };
-    while workload.context() > f64::from(MAX_CONTEXT) {
-        let Workload { prompt, output, cached, .. } = &mut workload;
-        let lengths = [(&CACHED, cached), (&OUTPUT, output), (&PROMPT, prompt)];
-        let (key, longest) = lengths.into_iter().max_by_key(|(_, tokens)| **tokens).expect("three");
-        reader.refuse(key.name, format!("cached + prompt + output must be at most {MAX_CONTEXT}"));
-        *longest = default(key).parse().unwrap_or(1);
-        reader.write(key.name, longest);
+/// Comes first, because a preset may give a value to any key.
+pub fn read_preset(reader: &mut Reader) {
+    let preset = &WORKLOADS[&reader.get::<String>(&WORKLOAD)];
+    reader.underlay(&preset.keys);
+}
+
+pub fn read(reader: &mut Reader, policy: Policy) -> Workload {
+    let mut workload = Workload { policy, ..Workload::text(1, 1) };
+    // Each round refuses the longest length, and the defaults are far below the limit.
+    loop {
+        let lengths = [CACHED, OUTPUT, PROMPT].map(|key| (reader.get::<u32>(&key), key));
+        [workload.cached, workload.output, workload.prompt] = lengths.map(|(tokens, _)| tokens);
+        workload.batch = reader.get(&BATCH);
+        if workload.context() <= f64::from(MAX_CONTEXT) {
+            return workload;
+        }
+        let (_, longest) = lengths.iter().max_by_key(|(tokens, _)| tokens).expect("there are three");
+        let message = format!("cached + prompt + output must be at most {MAX_CONTEXT}");
+        reader.refuse(longest.name, message);
     }
-    let budget = Budget {
-        objective: reader.get_or(&OBJECTIVE, default(&OBJECTIVE)),
-        max_ms: reader.get_or(&MAX_MS, default(&MAX_MS)),
-        memory: Bytes::from_gb(reader.get_or(&MAX_GB, default(&MAX_GB))),
-        margin: reader.get::<Margin>(&MARGIN),
+}
+
+pub fn read_budget(reader: &mut Reader) -> Budget {
+    Budget {
+        objective: reader.get(&OBJECTIVE),
+        max_ms: read_time(reader),
+        memory: Bytes::from_gb(reader.get(&MAX_GB)),
+        margin: reader.get(&MARGIN),
+    }
+}
+
+/// Given both a period and a rate, the stricter holds, and the link keeps that one.
+fn read_time(reader: &mut Reader) -> f64 {
+    let typed_ms: Option<f64> = reader.optional(&MAX_MS);
+    let shown = |value: f64| format!("{value:.3e}").parse().unwrap_or(value);
+    let (max_ms, implied) = match reader.optional::<f64>(&MIN_HZ).map(|hz| 1e3 / hz) {
+        Some(period) if typed_ms.is_none_or(|ms| period < ms) => (period, (MAX_MS, period)),
+        _ => {
+            let ms = reader.get(&MAX_MS);
+            (ms, (MIN_HZ, 1e3 / ms))
+        }
     };
-    (workload, budget)
+    reader.imply(implied.0.name, shown(implied.1));
+    max_ms
 }

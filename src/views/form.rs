@@ -1,8 +1,9 @@
 //! Fields made from the key table, and the sidebar groups of the request and the search.
 
+use super::policy;
 use crate::profiles::WORKLOADS;
 use crate::report::{Choice, Control, Field, Group, Part, grouped};
-use crate::scenario::{Key, Kind, Scenario, space, workload};
+use crate::scenario::{Key, Kind, Scenario, model, space, workload};
 use crate::text;
 
 pub fn field(scenario: &Scenario, key: &Key) -> Field {
@@ -24,7 +25,7 @@ pub fn field(scenario: &Scenario, key: &Key) -> Field {
             Kind::Text(_) => Control::Text,
         },
         resets: key.resets.iter().map(|&name| name.to_owned()).collect(),
-        ..Field::default()
+        optional: key.default.is_empty(),
     }
 }
 
@@ -37,7 +38,8 @@ pub fn workload(scenario: &Scenario) -> Group {
     let id = scenario.value(&workload::WORKLOAD);
     let preset = &WORKLOADS[id];
     let mut picker = field(scenario, &workload::WORKLOAD);
-    let edited = preset.keys.iter().any(|(name, value)| scenario.keys.get(name) != Some(value));
+    let mut request = preset.keys.iter().filter(|(name, _)| *name != model::MODEL.name);
+    let edited = request.any(|(name, value)| scenario.keys.get(name) != Some(value));
     if let Control::Select(choices) = &mut picker.control
         && edited
     {
@@ -47,12 +49,15 @@ pub fn workload(scenario: &Scenario) -> Group {
             .insert(0, Choice { label: format!("{} (edited)", preset.name), ..Choice::default() });
     }
     let (cached, batch) = (scenario.workload.cached, scenario.workload.batch);
+    let lengths: &[Key] = match scenario.workload.policy.expert {
+        Some(_) => &[workload::PROMPT],
+        None => &[workload::PROMPT, workload::OUTPUT],
+    };
+    let mut parts = vec![Part::Fields(vec![picker]), fields(scenario, lengths)];
+    parts.extend(policy::backbone_offer(scenario));
     Group {
         title: "Workload".to_owned(),
-        parts: vec![
-            Part::Fields(vec![picker]),
-            fields(scenario, &[workload::PROMPT, workload::OUTPUT]),
-        ],
+        parts,
         id: "workload".to_owned(),
         summary: format!("Batch {batch}, {} cached", grouped(cached.into())),
         folded: vec![
@@ -74,6 +79,9 @@ pub fn time_budget(scenario: &Scenario) -> Group {
 
 fn budget_group(scenario: &Scenario, limits: &[Key]) -> Group {
     let mut parts = vec![fields(scenario, &[workload::OBJECTIVE]), fields(scenario, limits)];
+    if policy::is_policy(scenario) {
+        parts.push(fields(scenario, &[workload::MIN_HZ]));
+    }
     if scenario.runtime.widest_spread() > 1.0 {
         parts.push(fields(scenario, &[workload::MARGIN]));
     }

@@ -7,6 +7,7 @@ pub mod hardware;
 pub mod model;
 pub mod models;
 pub mod papers;
+pub mod policy;
 pub mod runtimes;
 mod screen;
 
@@ -58,7 +59,7 @@ pub const VIEWS: &[View] = &[
         command: "search",
         sidebar: &[
             device,
-            form::workload,
+            form::workload, policy::inputs,
             form::budget,
             models::comparison,
             form::search_space,
@@ -68,6 +69,7 @@ pub const VIEWS: &[View] = &[
             design::ANSWER,
             hardware::DESIGN_REMEDIES,
             design::PANELS,
+            policy::DESIGN,
             runtimes::DESIGN,
             papers::DESIGN,
         ],
@@ -75,10 +77,11 @@ pub const VIEWS: &[View] = &[
     View {
         id: "model",
         command: "estimate",
-        sidebar: &[models::model, device, form::workload, form::time_budget],
+        sidebar: &[models::model, device, form::workload, policy::inputs, form::time_budget],
         panels: &[
             model::ANSWER,
             hardware::MODEL_REMEDIES,
+            policy::MODEL,
             model::PANELS,
             models::PANELS,
             papers::MODEL,
@@ -87,19 +90,19 @@ pub const VIEWS: &[View] = &[
     View {
         id: "hardware",
         command: "size",
-        sidebar: &[device, form::workload, form::budget, models::comparison, form::search_space],
+        sidebar: &[device, form::workload, policy::inputs, form::budget, models::comparison, form::search_space],
         panels: &[hardware::PANELS],
     },
     View {
         id: "calibrate",
         command: "estimate",
-        sidebar: &[device, models::model, form::workload, form::budget, papers::law],
+        sidebar: &[device, models::model, form::workload, policy::inputs, form::budget, papers::law],
         panels: &[runtimes::CALIBRATE, papers::CALIBRATE],
     },
     View {
         id: "method",
         command: "accuracy",
-        sidebar: &[device, form::workload, form::budget],
+        sidebar: &[device, form::workload, policy::inputs, form::budget],
         panels: &[papers::METHOD, runtimes::ACCURACY, papers::FINDINGS],
     },
 ];

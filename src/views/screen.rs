@@ -1,11 +1,11 @@
 //! Assembles what the page shows for a set of typed keys.
 
-use super::{Command, Export, Panel, VIEWS, View, form, panels};
+use super::{Command, Export, Panel, VIEWS, View, form, panels, policy};
 use crate::answer::{File, Session, warnings};
 use crate::charts::Theme;
 use crate::export::{self, Sheet};
 use crate::report::{
-    Card, Content, Control, Field, Group, Layout, Part, Report, Screen, count, trimmed,
+    Card, Content, Control, Field, Group, Layout, Part, Report, Screen
 };
 use crate::scenario::{Key, Keys, Problem, Scenario, display, quoted, suggestion};
 
@@ -51,14 +51,13 @@ pub fn panel(id: &str, scenario: &Scenario, session: &mut Session) -> Result<Rep
 pub fn caption(scenario: &Scenario) -> String {
     let Scenario { device, runtime, formats, workload, law, .. } = scenario;
     format!(
-        "{}, {}, {} weights, {} tokens in and {} out. Loss is predicted for a shape trained from \
-         scratch on {} tokens ({}); it says nothing of a released checkpoint.",
+        "{}, {}, {} weights, {}. Loss is predicted for a shape trained from scratch on {} ({}); it \
+         says nothing of a released checkpoint.",
         device.name,
         runtime.name,
-        formats.weights,
-        workload.prompt,
-        workload.output,
-        trimmed(&count(law.tokens)),
+        formats.weights.label(),
+        policy::request(workload),
+        law.training(),
         law.name,
     )
 }

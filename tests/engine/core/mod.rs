@@ -2,6 +2,7 @@
 
 mod exactness;
 mod inputs;
+mod policies;
 mod random;
 mod reference;
 mod roofline;

@@ -47,7 +47,19 @@ pub fn real_device() -> impl Strategy<Value = String> {
     select(ids).prop_map(|id| format!("device={id}"))
 }
 
+/// Mostly plain text, and otherwise some part of a robot's control step.
 pub fn request() -> impl Strategy<Value = String> {
+    let policies = vec![
+        "cameras=2&image_tokens=49&action.bins=256",
+        "cameras=1&encoder=dinov2-siglip-224&set_aside_gb=0.5",
+        "cameras=3&encoder=siglip-base-512&action=expert&action.width=720",
+        "action=expert&action.steps=3&action.chunk=8",
+    ];
+    let policy = prop_oneof![2 => Just(""), 1 => select(policies)];
+    (text(), policy).prop_map(|(text, policy)| format!("{text}&{policy}"))
+}
+
+fn text() -> impl Strategy<Value = String> {
     let cached = prop_oneof![Just(0), 0..5_000];
     let batch = prop_oneof![Just(1), 1..40];
     let objective = select(vec!["total", "prefill", "decode"]);

@@ -1,5 +1,9 @@
 //! A request, as a list of stages.
 
+mod policy;
+
+pub use policy::{Cameras, Expert, Policy};
+
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -8,12 +12,13 @@ pub const MAX_BATCH: u32 = 4_096;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Workload {
-    /// New tokens in each sequence.
+    /// New tokens of text in each sequence.
     pub prompt: u32,
     pub output: u32,
     /// Tokens already in the cache.
     pub cached: u32,
     pub batch: u32,
+    pub policy: Policy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -39,6 +44,11 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// A single pass that ends in no output head.
+    pub fn once(phase: Phase, sequences: f64, tokens: f64, past: f64) -> Self {
+        Self { phase, sequences, tokens, past, passes: 1.0, scores: false, weight: 1.0 }
+    }
+
     /// New tokens in one pass, over the batch.
     pub fn rows(&self) -> f64 {
         self.sequences * self.tokens
@@ -48,23 +58,30 @@ impl Stage {
 impl Workload {
     /// A prompt and a reply for one sequence, with nothing cached.
     pub fn text(prompt: u32, output: u32) -> Self {
-        Self { prompt, output, cached: 0, batch: 1 }
+        Self { prompt, output, cached: 0, batch: 1, policy: Policy::default() }
     }
 
-    /// The decode steps in the total. Prefill yields the first token.
+    /// The new tokens of each sequence, from its images and its text.
+    pub fn prefill_tokens(&self) -> f64 {
+        self.policy.image_tokens() + f64::from(self.prompt)
+    }
+
+    /// The decode or denoising steps in the total. Prefill yields the first token.
     pub fn steps(&self) -> f64 {
-        f64::from(self.output - 1)
+        f64::from(self.policy.expert.map_or(self.output - 1, |expert| expert.steps))
     }
 
     /// The tokens of each sequence that the cache must hold.
     pub fn context(&self) -> f64 {
-        f64::from(self.cached) + f64::from(self.prompt) + f64::from(self.output)
+        let reply = self.policy.expert.map_or(self.output, |expert| expert.chunk);
+        f64::from(self.cached) + self.prefill_tokens() + f64::from(reply)
     }
 
-    /// The stages, for a runtime that takes at most `chunk` prompt tokens in a pass.
+    /// The language model's stages, for a runtime that takes at most `chunk` tokens in a pass.
     pub fn stages(&self, chunk: Option<u32>) -> Vec<Stage> {
         let (prompt, cached, batch) =
-            (f64::from(self.prompt), f64::from(self.cached), f64::from(self.batch));
+            (self.prefill_tokens(), f64::from(self.cached), f64::from(self.batch));
+        let writes = self.policy.expert.is_none();
         let chunk = chunk.map_or(prompt * batch, f64::from);
         let sequences = (chunk / prompt).floor().clamp(1.0, batch);
         let full_chunks = (prompt / chunk).ceil() - 1.0;
@@ -82,7 +99,7 @@ impl Workload {
             tokens: prompt - done,
             past: cached + done,
             passes: 1.0,
-            scores: true,
+            scores: writes,
             ..leading
         };
         // With one output token there is no step in the total, but step 1's time is reported.
@@ -92,7 +109,7 @@ impl Workload {
             sequences: batch,
             tokens: 1.0,
             past: cached + prompt,
-            passes: steps,
+            passes: if writes { steps } else { 0.0 },
             scores: true,
             weight: 1.0 / steps,
         };

@@ -1,0 +1,61 @@
+//! A request, stage by stage.
+
+use super::Estimate;
+use crate::cost::VISION_OPERATORS;
+use crate::report::grouped;
+use crate::scenario::Scenario;
+use crate::workload::Workload;
+
+pub struct Stage {
+    pub name: &'static str,
+    /// What it does, in a few words.
+    pub work: String,
+    pub start_ms: f64,
+    pub ms: f64,
+}
+
+/// In order; their times add up to the total.
+pub fn stages(estimate: &Estimate, workload: &Workload) -> Vec<Stage> {
+    let vision = estimate.operators.iter().filter(|it| VISION_OPERATORS.contains(&it.name));
+    let (seen, first_token) = (vision.map(|it| it.ms).sum(), estimate.prefill.ms);
+    let images = workload.policy.cameras.as_ref().map_or(0, |cameras| cameras.count);
+    let (tokens, cached) = (grouped(workload.prefill_tokens()), grouped(workload.cached.into()));
+    let (name, work) = match workload.policy.expert {
+        Some(it) => ("Action expert", format!("{} steps over {} actions", it.steps, it.chunk)),
+        None => ("Action tokens", format!("{} decode steps", grouped(workload.steps()))),
+    };
+    [
+        ("Vision encoder", format!("{images} × an image, and the projector"), 0.0, seen),
+        ("Prefill", format!("{tokens} new tokens after {cached} cached"), seen, first_token),
+        (name, work, first_token, estimate.total_ms),
+    ]
+    .into_iter()
+    .map(|(name, work, start_ms, end)| Stage { name, work, start_ms, ms: end - start_ms })
+    .filter(|stage| stage.ms > 1e-12 * estimate.total_ms)
+    .collect()
+}
+
+/// Requests a second, one after another.
+pub fn hz(total_ms: f64) -> f64 {
+    1e3 / total_ms
+}
+
+/// Names the stages that a calibrated runtime's measurements do not cover.
+pub fn unmeasured(scenario: &Scenario) -> Option<String> {
+    let policy = &scenario.workload.policy;
+    let stages = match (policy.cameras.is_some(), policy.expert.is_some()) {
+        (true, true) => "the vision encoder or the action expert",
+        (true, false) => "the vision encoder",
+        (false, true) => "the action expert",
+        (false, false) => return None,
+    };
+    Some(if scenario.runtime.widest_spread() > 1.0 {
+        format!(
+            "No measurement stands behind {stages}. That work is priced at the rates that {} \
+             reaches on language models, and may fall outside the range.",
+            scenario.runtime.name
+        )
+    } else {
+        format!("No measurement stands behind {stages}: like the rest, it is at the ideal floor.")
+    })
+}
