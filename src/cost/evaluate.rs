@@ -104,7 +104,8 @@ impl Evaluator {
         let (batch, context) = (f64::from(self.workload.batch), self.workload.context());
         let cache = counter.cache_bytes(block, context, self.runtime().reserves_windows) * batch;
         let state = counter.state_bytes(block) * batch;
-        let mut cost = Cost { time, weights, cache, state, stored: weights + cache + state, working };
+        let mut cost =
+            Cost { time, weights, cache, state, stored: weights + cache + state, working };
         if self.workload.policy.expert.is_some() {
             self.block_extras(block, site, &mut |it| cost = cost.plus(it.count, &self.extra(&it)));
         }
@@ -133,7 +134,8 @@ impl Evaluator {
             extra.operators(&mut |operator| time += self.pricer.time(&operator, stage));
             time
         });
-        let buffer = |block| self.pricer.block_buffer(block, extra.counter.site.width, &extra.stage);
+        let buffer =
+            |block| self.pricer.block_buffer(block, extra.counter.site.width, &extra.stage);
         let (weights, working) = (extra.weights(), extra.block().map_or(Bytes::ZERO, buffer));
         Cost { time, weights, stored: weights, working, ..Cost::default() }
     }

@@ -21,7 +21,8 @@ const PROJECTOR: &str = "projector";
 pub(super) const VISION_FIXED_COSTS: &str = "vision fixed costs";
 
 /// The operators that run before the language model sees anything.
-pub const VISION_OPERATORS: [&str; 5] = [VISION_MATMULS, VISION_ATTENTION, VISION_NORMS, PROJECTOR, VISION_FIXED_COSTS];
+pub const VISION_OPERATORS: [&str; 5] =
+    [VISION_MATMULS, VISION_ATTENTION, VISION_NORMS, PROJECTOR, VISION_FIXED_COSTS];
 
 /// Runtimes leave the encoder at 16 bits when they quantise the language model.
 static ENCODER_FORMATS: LazyLock<Formats> =
@@ -66,7 +67,9 @@ impl Extra<'_> {
 
     pub fn overhead(&self, pricer: &Pricer) -> Seconds {
         match &self.piece {
-            Piece::ExpertBlock(it) | Piece::TowerBlock(it) => pricer.block_overhead(it, &self.stage),
+            Piece::ExpertBlock(it) | Piece::TowerBlock(it) => {
+                pricer.block_overhead(it, &self.stage)
+            }
             Piece::Pass(_) => pricer.pass_overhead(&self.stage),
             Piece::Matrix(..) => Seconds::ZERO,
         }

@@ -42,9 +42,10 @@ pub const CHUNK: Key = Key::new("action.chunk", "Chunk", Kind::Count(1, 4_096))
 pub const WIDTH: Key = Key::new("action.width", "Expert width", Kind::Count(1, MAX_WIDTH))
     .default("1024")
     .help("The action expert has this width, and the model's depth and heads.");
-pub const FFN_WIDTH: Key = Key::new("action.ffn_width", "Expert FFN", Kind::Count(1, MAX_FFN_WIDTH))
-    .default("4096")
-    .help("The width of the action expert's gated feed-forward network.");
+pub const FFN_WIDTH: Key =
+    Key::new("action.ffn_width", "Expert FFN", Kind::Count(1, MAX_FFN_WIDTH))
+        .default("4096")
+        .help("The width of the action expert's gated feed-forward network.");
 pub const SET_ASIDE: Key = Key::new("set_aside_gb", "Set aside", Kind::Number(0.0, 1e9))
     .unit("GB")
     .default("0")

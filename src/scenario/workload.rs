@@ -10,7 +10,21 @@ pub const WORKLOAD: Key =
     Key::new("workload", "Preset", Kind::Choice(|| profiles::listed(&WORKLOADS)))
         .default("robot")
         .help("A typical request and its budget. The keys below override it.")
-        .resets(&["prompt", "output", "cached", "batch", "objective", "max_ms", "min_hz", "max_gb", "cameras", "encoder", "image_tokens", "action", "action."]);
+        .resets(&[
+            "prompt",
+            "output",
+            "cached",
+            "batch",
+            "objective",
+            "max_ms",
+            "min_hz",
+            "max_gb",
+            "cameras",
+            "encoder",
+            "image_tokens",
+            "action",
+            "action.",
+        ]);
 pub const PROMPT: Key = Key::new("prompt", "Prompt", Kind::Count(1, MAX_CONTEXT))
     .unit("tok")
     .default("1024")
@@ -74,7 +88,8 @@ pub fn read(reader: &mut Reader, policy: Policy) -> Workload {
         if workload.context() <= f64::from(MAX_CONTEXT) {
             return workload;
         }
-        let (_, longest) = lengths.iter().max_by_key(|(tokens, _)| tokens).expect("there are three");
+        let (_, longest) =
+            lengths.iter().max_by_key(|(tokens, _)| tokens).expect("there are three");
         let message = format!("cached + prompt + output must be at most {MAX_CONTEXT}");
         reader.refuse(longest.name, message);
     }

@@ -59,7 +59,8 @@ pub const VIEWS: &[View] = &[
         command: "search",
         sidebar: &[
             device,
-            form::workload, policy::inputs,
+            form::workload,
+            policy::inputs,
             form::budget,
             models::comparison,
             form::search_space,
@@ -90,13 +91,27 @@ pub const VIEWS: &[View] = &[
     View {
         id: "hardware",
         command: "size",
-        sidebar: &[device, form::workload, policy::inputs, form::budget, models::comparison, form::search_space],
+        sidebar: &[
+            device,
+            form::workload,
+            policy::inputs,
+            form::budget,
+            models::comparison,
+            form::search_space,
+        ],
         panels: &[hardware::PANELS],
     },
     View {
         id: "calibrate",
         command: "estimate",
-        sidebar: &[device, models::model, form::workload, policy::inputs, form::budget, papers::law],
+        sidebar: &[
+            device,
+            models::model,
+            form::workload,
+            policy::inputs,
+            form::budget,
+            papers::law,
+        ],
         panels: &[runtimes::CALIBRATE, papers::CALIBRATE],
     },
     View {

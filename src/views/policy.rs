@@ -30,20 +30,32 @@ pub fn inputs(scenario: &Scenario) -> Group {
     }
     folded.push(row(&[policy::ACTION]));
     if let Some(expert) = expert {
-        folded.extend([row(&[policy::STEPS, policy::CHUNK]), row(&[policy::WIDTH, policy::FFN_WIDTH])]);
+        folded.extend([
+            row(&[policy::STEPS, policy::CHUNK]),
+            row(&[policy::WIDTH, policy::FFN_WIDTH]),
+        ]);
         summary.push(format!("{} denoising steps", expert.steps));
     } else {
         folded.push(row(&[policy::BINS]));
         summary.extend(bins.map(|bins| format!("{} action bins", grouped(bins.into()))));
     }
     // A policy's rate is in the budget's group.
-    let last: &[_] = if is_policy(scenario) { &[policy::SET_ASIDE] } else { &[policy::SET_ASIDE, workload::MIN_HZ] };
+    let last: &[_] = if is_policy(scenario) {
+        &[policy::SET_ASIDE]
+    } else {
+        &[policy::SET_ASIDE, workload::MIN_HZ]
+    };
     folded.push(row(last));
-    summary.extend(scenario.keys.get(policy::SET_ASIDE.name).map(|gb| format!("{gb} GB set aside")));
+    summary
+        .extend(scenario.keys.get(policy::SET_ASIDE.name).map(|gb| format!("{gb} GB set aside")));
     Group {
         title: "Robot".to_owned(),
         id: "robot".to_owned(),
-        summary: if summary.is_empty() { "No cameras or actions".to_owned() } else { summary.join(", ") },
+        summary: if summary.is_empty() {
+            "No cameras or actions".to_owned()
+        } else {
+            summary.join(", ")
+        },
         folded,
         ..Group::default()
     }
@@ -106,18 +118,29 @@ pub fn is_policy(scenario: &Scenario) -> bool {
 
 fn timeline(estimate: &Estimate, scenario: &Scenario) -> Report {
     let stages = answer::policy::stages(estimate, &scenario.workload);
-    let (total, hz) = (millis(estimate.total_ms), significant(answer::policy::hz(estimate.total_ms)));
+    let (total, hz) =
+        (millis(estimate.total_ms), significant(answer::policy::hz(estimate.total_ms)));
     let share = |ms: f64| percent(ms / estimate.total_ms);
     let parts: Vec<_> = stages.iter().map(|it| format!("{} {}", it.name, share(it.ms))).collect();
-    let alt = format!("A step of {} takes {total}, or {hz} Hz. {}.", estimate.name, parts.join(", "));
+    let alt =
+        format!("A step of {} takes {total}, or {hz} Hz. {}.", estimate.name, parts.join(", "));
     let names = stages.iter().map(|stage| stage.name.to_owned()).collect();
     let x = Axis::linear("Time since the observation", "ms");
     let bars = stages.iter().enumerate().map(|(row, stage)| {
-        let tip = format!("{}: {}\n{}, {} of the step", stage.name, stage.work, millis(stage.ms), share(stage.ms));
+        let tip = format!(
+            "{}: {}\n{}, {} of the step",
+            stage.name,
+            stage.work,
+            millis(stage.ms),
+            share(stage.ms)
+        );
         Bar::new(row, stage.start_ms, stage.start_ms + stage.ms, tip).labelled(millis(stage.ms))
     });
-    let mut plot = Plot::new(TITLE, &alt, x, Axis::categories("", names))
-        .with(Layer::bars("", Ink::Series(0), bars.collect()));
+    let mut plot = Plot::new(TITLE, &alt, x, Axis::categories("", names)).with(Layer::bars(
+        "",
+        Ink::Series(0),
+        bars.collect(),
+    ));
     if estimate.budget.objective == Objective::Total {
         let label = format!("{} budget", millis(estimate.budget.max_ms));
         plot = plot.with(Layer::Budget { x: estimate.budget.max_ms, label, key: None });
@@ -127,6 +150,7 @@ fn timeline(estimate: &Estimate, scenario: &Scenario) -> Report {
         sentence.0.push(format!(" Each step plans {} actions ahead.", expert.chunk).into());
     }
     let mut report = vec![Part::Paragraph(sentence), Part::Chart(plot)];
-    report.extend(answer::policy::unmeasured(scenario).map(|it| Part::Notice(Tone::Note, text![it])));
+    report
+        .extend(answer::policy::unmeasured(scenario).map(|it| Part::Notice(Tone::Note, text![it])));
     report
 }

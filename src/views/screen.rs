@@ -4,9 +4,7 @@ use super::{Command, Export, Panel, VIEWS, View, form, panels, policy};
 use crate::answer::{File, Session, warnings};
 use crate::charts::Theme;
 use crate::export::{self, Sheet};
-use crate::report::{
-    Card, Content, Control, Field, Group, Layout, Part, Report, Screen
-};
+use crate::report::{Card, Content, Control, Field, Group, Layout, Part, Report, Screen};
 use crate::scenario::{Key, Keys, Problem, Scenario, display, quoted, suggestion};
 
 /// Never fails: what cannot be read is listed, and the rest is shown.

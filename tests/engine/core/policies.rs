@@ -12,7 +12,8 @@ fn estimate(more: &str) -> Estimate {
 }
 
 fn flops(estimate: &Estimate, phase: Phase, names: &[&str]) -> f64 {
-    let named = estimate.operators.iter().filter(|it| it.phase == phase && names.contains(&it.name));
+    let named =
+        estimate.operators.iter().filter(|it| it.phase == phase && names.contains(&it.name));
     named.map(|it| it.flops).sum()
 }
 
@@ -32,14 +33,23 @@ fn every_image_passes_through_the_whole_tower() {
     let (patches, width, layers) = (3.0 * 256.0, 1152.0, 27.0);
     let matrices = layers * width * (4.0 * width + 2.0 * 4304.0) + 3.0 * 14.0 * 14.0 * width;
     assert_close(flops(&pi0, Phase::Prefill, &["vision matmuls"]), 2.0 * patches * matrices, 1e-12);
-    assert_close(flops(&pi0, Phase::Prefill, &["projector"]), 2.0 * patches * width * 2048.0, 1e-12);
+    assert_close(
+        flops(&pi0, Phase::Prefill, &["projector"]),
+        2.0 * patches * width * 2048.0,
+        1e-12,
+    );
     let scores = layers * 16.0 * patches * 256.0;
-    assert_close(flops(&pi0, Phase::Prefill, &["vision attention"]), scores * (4.0 * 72.0 + 5.0), 1e-12);
+    assert_close(
+        flops(&pi0, Phase::Prefill, &["vision attention"]),
+        scores * (4.0 * 72.0 + 5.0),
+        1e-12,
+    );
 }
 
 #[test]
 fn image_tokens_cost_the_language_model_what_text_does() {
-    let (seeing, reading) = (estimate("cameras=2&image_tokens=100&prompt=50"), estimate("prompt=250"));
+    let (seeing, reading) =
+        (estimate("cameras=2&image_tokens=100&prompt=50"), estimate("prompt=250"));
     let stages = answer::policy::stages(&seeing, &on_reference("cameras=2").workload);
     assert_close(stages[1].ms, reading.prefill.ms, 1e-12);
     assert_close(stages.iter().map(|stage| stage.ms).sum(), seeing.total_ms, 1e-12);
@@ -69,7 +79,8 @@ fn action_bins_shrink_the_heads_time_and_not_its_memory() {
     let (all, bins) = (estimate(""), estimate("action.bins=256"));
     assert_close(flops(&bins, Phase::Decode, &["output head"]), 2.0 * 896.0 * 256.0, 0.0);
     assert_close(bins.memory.total_bytes, all.memory.total_bytes, 0.0);
-    let best = |more| answer::search(&on_reference(more), &mut Session::default()).unwrap().best.unwrap();
+    let best =
+        |more| answer::search(&on_reference(more), &mut Session::default()).unwrap().best.unwrap();
     assert!(best("action.bins=256").loss < best("").loss - 0.02);
 }
 
@@ -92,7 +103,8 @@ fn turning_off_part_of_a_preset_survives_the_link() {
 
 #[test]
 fn memory_set_aside_is_not_usable() {
-    let usable = |link: &str| answer::estimate(&scenario(link)).unwrap().memory.usable_bytes.unwrap();
+    let usable =
+        |link: &str| answer::estimate(&scenario(link)).unwrap().memory.usable_bytes.unwrap();
     assert_close(usable("set_aside_gb=2"), usable("") - 2e9, 1e-12);
 }
 
@@ -102,8 +114,13 @@ fn every_workload_gets_an_answer_or_a_budget_that_gives_one() {
         for workload in WORKLOADS.keys() {
             let scenario = scenario(&format!("device={device}&workload={workload}"));
             let verdict = answer::verdict(&scenario, &mut Session::default()).unwrap();
-            let offered = verdict.offers.iter().map(|offer| scenario.with(&offer.change).unwrap());
-            let answered = |it| answer::search(&it, &mut Session::default()).unwrap().best.is_some();
+            let offered = verdict.offers.iter().map(|offer| {
+                let limits = [("max_ms", offer.ms), ("max_gb", offer.gb)].into_iter();
+                let change = limits.filter_map(|(key, limit)| Some((key, limit?.to_string())));
+                scenario.with(&change.collect()).unwrap()
+            });
+            let answered =
+                |it| answer::search(&it, &mut Session::default()).unwrap().best.is_some();
             let helped: Vec<_> = offered.map(answered).collect();
             assert!(verdict.best.is_some() || !helped.is_empty(), "{device} {workload}");
             assert!(helped.iter().all(|&helped| helped), "{device} {workload}");

@@ -26,8 +26,8 @@ pub fn ideal_device() -> impl Strategy<Value = String> {
         |(bandwidth, peak, speedup, weights)| {
             format!(
                 "device=custom&device.bandwidth_gb_s={bandwidth}&device.fp16_tflops={peak}\
-                 &device.int8_tops={}&device.memory_gb=4000&runtime=ideal&weights={weights}",
-                peak * speedup
+                 &device.fp32_tflops={}&device.int8_tops={}&device.memory_gb=4000&runtime=ideal&weights={weights}",
+                peak / speedup, peak * speedup
             )
         },
     )

@@ -128,8 +128,7 @@ fn only_low_precision_matmuls_get_the_faster_peak() {
     let matmul_ms = |more: &str| {
         let scenario = on_reference(&format!("prompt=8192&device.int8_tops=85&{more}"));
         let operators = answer::estimate(&scenario).unwrap().operators;
-        ["gate and up", "attention"]
-            .map(|name| operators.iter().find(|it| it.name == name).unwrap().ms)
+        ["QKV", "attention"].map(|name| operators.iter().find(|it| it.name == name).unwrap().ms)
     };
     let [matmul, attention] = matmul_ms("weights=f16");
     assert_close(matmul_ms("weights=int4-awq")[0], matmul, 1e-12);
