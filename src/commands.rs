@@ -14,6 +14,7 @@ macro_rules! for_each_command {
             estimate => $crate::views::model::Estimate,
             search => $crate::views::design::Search,
             optimum => $crate::views::papers::Optimum,
+            size => $crate::views::hardware::Size,
             fitLaw => $crate::views::papers::FitLaw,
             released => $crate::views::models::ReleasedModels,
             importModel => $crate::views::models::ImportModel,

@@ -58,7 +58,8 @@ pub const VIEWS: &[View] = &[
         id: "design",
         command: "search",
         sidebar: &[
-            device,
+            hardware::device,
+            software,
             form::workload,
             policy::inputs,
             form::budget,
@@ -78,7 +79,14 @@ pub const VIEWS: &[View] = &[
     View {
         id: "model",
         command: "estimate",
-        sidebar: &[models::model, device, form::workload, policy::inputs, form::time_budget],
+        sidebar: &[
+            models::model,
+            hardware::device,
+            software,
+            form::workload,
+            policy::inputs,
+            form::time_budget,
+        ],
         panels: &[
             model::ANSWER,
             hardware::MODEL_REMEDIES,
@@ -92,7 +100,8 @@ pub const VIEWS: &[View] = &[
         id: "hardware",
         command: "size",
         sidebar: &[
-            device,
+            hardware::device,
+            software,
             form::workload,
             policy::inputs,
             form::budget,
@@ -105,7 +114,8 @@ pub const VIEWS: &[View] = &[
         id: "calibrate",
         command: "estimate",
         sidebar: &[
-            device,
+            hardware::device,
+            software,
             models::model,
             form::workload,
             policy::inputs,
@@ -117,7 +127,7 @@ pub const VIEWS: &[View] = &[
     View {
         id: "method",
         command: "accuracy",
-        sidebar: &[device, form::workload, policy::inputs, form::budget],
+        sidebar: &[hardware::device, software, form::workload, policy::inputs, form::budget],
         panels: &[papers::METHOD, runtimes::ACCURACY, papers::FINDINGS],
     },
 ];
@@ -133,11 +143,9 @@ impl View {
     }
 }
 
-/// The board, and under it the runtime and the number formats.
-fn device(scenario: &Scenario) -> Group {
-    let (mut group, runtime) = (hardware::device(scenario), runtimes::runtime(scenario));
-    group.parts.extend(runtime.parts);
+/// Having no title, it continues the device's group.
+fn software(scenario: &Scenario) -> Group {
+    let mut group = runtimes::runtime(scenario);
     group.parts.push(models::formats(scenario));
-    group.folded.extend(runtime.folded);
     group
 }
