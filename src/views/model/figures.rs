@@ -171,5 +171,5 @@ fn loss(value: f64, shape: &Shape, estimate: &Estimate, law: &Law) -> Figure {
         "It says nothing of a released checkpoint or of quantisation.".to_owned(),
         format!("training = 6 × active parameters × tokens = 6 × {} × {tokens} = {training}", count(estimate.params.active)),
     ];
-    figure("Loss", format!("{value:.3}"), format!("{training} to train"), &formula)
+    figure("Loss from scratch", format!("{value:.3}"), format!("{training} to train"), &formula)
 }
