@@ -168,7 +168,7 @@ pub fn estimate_model(scenario: &Scenario, model: &Model) -> Result<Estimate, Pr
         training_flops: scenario.law.training_flops(params.active),
         prefill: Prefill {
             ms: cost.time.prefill.ms(),
-            rate: rate(batch * f64::from(workload.prompt), |time| time.prefill),
+            rate: rate(batch * workload.prefill_tokens(), |time| time.prefill),
         },
         decode: Decode {
             step_ms: cost.time.step.ms(),

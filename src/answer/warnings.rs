@@ -23,6 +23,11 @@ pub fn common(scenario: &Scenario, evaluator: &Evaluator) -> Vec<String> {
             ));
         }
     }
+    if scenario.device.peak_is_effective {
+        warnings.push(format!(
+            "{device} has no published compute peak; the one used is fitted to measured speeds."
+        ));
+    }
     if scenario.device.usable_memory().is_none() {
         warnings.push(format!(
             "The memory of {device} is not known; set device.memory_gb to check the fit."

@@ -8,6 +8,9 @@ use super::shape::{Align, Shape};
 use super::theme::{Colour, Palette};
 use crate::report::{Cell, Layer, Plot, Symbol, significant};
 
+/// What a map's cell without a value means.
+pub const NO_VALUE: &str = "nothing meets it";
+
 const ROW: f64 = 18.0;
 const SWATCH: f64 = 10.0;
 const GAP: f64 = 5.0;
@@ -88,7 +91,7 @@ impl Key {
     }
 
     fn colour_scale(&mut self, label: &str, cells: &[Cell]) {
-        const LENGTH: u8 = 80;
+        const LENGTH: u8 = 120;
         if let Some((low, high)) = extent::of_cells(cells) {
             let title = Font::LABEL.fit(label, self.width - GAP);
             let at = self.reserve(Font::LABEL.width(&title) - GAP);
@@ -106,7 +109,7 @@ impl Key {
             }
         }
         if cells.iter().any(|cell| cell.value.is_none()) {
-            self.swatch("nothing fits", self.palette.grid);
+            self.swatch(NO_VALUE, self.palette.grid);
         }
     }
 }

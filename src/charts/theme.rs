@@ -76,9 +76,11 @@ impl Colour {
     }
 
     /// A map's colour from 0 to 1: viridis, light to dark, so that it also reads in grey.
+    ///
+    /// It changes fastest near 0, because the best values crowd there and a few poor ones trail.
     pub fn ramp(share: f64) -> Self {
         const STOPS: [u32; 5] = [0xfd_e7_25, 0x5e_c9_62, 0x21_91_8c, 0x3b_52_8b, 0x44_01_54];
-        let along = share.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
+        let along = share.clamp(0.0, 1.0).sqrt() * (STOPS.len() - 1) as f64;
         let stop = (along as usize).min(STOPS.len() - 2);
         let [from, to] = [stop, stop + 1].map(|at| Self(STOPS[at], 1.0).channels().map(f64::from));
         let mix = |n: usize| (from[n] + (to[n] - from[n]) * (along - stop as f64)) as u8;

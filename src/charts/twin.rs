@@ -1,5 +1,6 @@
 //! A chart's numbers as a table, for screen readers and spreadsheets.
 
+use super::key::NO_VALUE;
 use super::ticks::prefixed;
 use crate::report::{Action, Axis, Column, Layer, Plot, Row, Scale, Table, Value};
 
@@ -40,7 +41,7 @@ pub fn twin(plot: &Plot) -> Table {
                 last_column = Column::new(label, "");
                 for cell in cells {
                     let (x, y) = (middle(&plot.x, cell.x), middle(&plot.y, cell.y));
-                    let shown = cell.value.map_or(detail("nothing fits"), |n| Value::number(n, ""));
+                    let shown = cell.value.map_or(detail(NO_VALUE), |n| Value::number(n, ""));
                     add("", Some(x), Some(y), shown, cell.action.as_ref());
                 }
             }

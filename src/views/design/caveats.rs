@@ -18,7 +18,7 @@ pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenari
         let more = format!(" ({}), so a better one may lie beyond. ", edges.join(", "));
         spans.extend(["It sits on an ".into(), to_space("edge of the search space"), more.into()]);
     }
-    if shown.decode.head_share > HEAVY_HEAD && scenario.workload.output > 1 {
+    if shown.decode.head_share > HEAVY_HEAD && scenario.workload.steps() > 0.0 {
         let help = "The last matrix, which scores every token of the vocabulary at every step.";
         spans.extend([
             "The ".into(),

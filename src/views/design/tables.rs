@@ -9,25 +9,29 @@ use crate::report::{
 use crate::scenario::Scenario;
 use crate::search::{Found, MAX_TIES};
 use crate::text;
+use crate::views::model::Phases;
 
 pub const FRONTIER_TITLE: &str = "Designs on the frontier";
 pub const TIES_TITLE: &str = "Near-ties and the best dense design";
 pub const PINS_TITLE: &str = "Pinned designs";
 
-/// Each column's title, unit and help.
-const COLUMNS: [(&str, &str, &str); 11] = [
-    ("Layers", "", ""),
-    ("Width", "", "The size of the vector that carries each token through the layers."),
-    ("FFN ratio", "", "One expert's feed-forward width over the model's width."),
-    ("Experts", "", "How many experts each token visits, of how many."),
-    ("KV heads", "", "Key and value heads, shared among the query heads."),
-    ("Parameters", "", "Every expert included."),
-    ("Memory", "B", "Weights, cache and working buffers."),
-    ("First token", "ms", "The time to read the prompt."),
-    ("Decode", "tok/s", "Tokens written each second, over the batch."),
-    ("Total", "ms", "The whole request."),
-    ("Loss", "", "Predicted nats a token when trained from scratch. Lower is better."),
-];
+/// Each figure's title, unit and help.
+fn headings(scenario: &Scenario) -> [(&'static str, &'static str, &'static str); 11] {
+    let phases = Phases::of(scenario);
+    [
+        ("Layers", "", ""),
+        ("Width", "", "The size of the vector that carries each token through the layers."),
+        ("FFN ratio", "", "One expert's feed-forward width over the model's width."),
+        ("Experts", "", "How many experts each token visits, of how many."),
+        ("KV heads", "", "Key and value heads, shared among the query heads."),
+        ("Parameters", "", "Every expert included."),
+        ("Memory", "B", "Weights, cache and working buffers."),
+        (phases.prefill, "ms", "The time to read the prompt."),
+        (phases.decode, phases.rate, "Steps each second, summed over the batch."),
+        ("Total", "ms", "The whole request."),
+        ("Loss", "", "Predicted nats a token when trained from scratch. Lower is better."),
+    ]
+}
 
 /// The whole frontier, with any best or selected design that is not on it.
 pub fn frontier(verdict: &Verdict, scenario: &Scenario) -> Table {
@@ -40,7 +44,7 @@ pub fn frontier(verdict: &Verdict, scenario: &Scenario) -> Table {
     }
     let rows =
         designs.iter().map(|found| row(found, note(found, verdict, scenario), verdict, scenario));
-    Table::new("designs", FRONTIER_TITLE, columns(), rows.collect())
+    Table::new("designs", FRONTIER_TITLE, columns(scenario), rows.collect())
 }
 
 /// The rows on either side of the selection, for a terminal.
@@ -86,7 +90,7 @@ pub fn ties(verdict: &Verdict, scenario: &Scenario) -> Report {
     );
     vec![
         Part::Paragraph(text![sentence]),
-        Part::Table(Table::new("ties", TIES_TITLE, columns(), rows.collect())),
+        Part::Table(Table::new("ties", TIES_TITLE, columns(scenario), rows.collect())),
     ]
 }
 
@@ -97,7 +101,7 @@ pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
         Row::new([Value::Text(name)].into_iter().chain((0..designs.len()).map(cell)).collect())
     };
     let mut rows = Vec::new();
-    for (at, (title, unit, _)) in COLUMNS.into_iter().enumerate() {
+    for (at, (title, unit, _)) in headings(scenario).into_iter().enumerate() {
         let (unit, scale) = if unit == "B" { ("GB", 1e9) } else { (unit, 1.0) };
         let name = if unit.is_empty() { title.to_owned() } else { format!("{title} ({unit})") };
         rows.push(line(name, &|pin| match &designs[pin][at] {
@@ -127,8 +131,9 @@ pub fn is_extrapolated(Found { design, .. }: &Found, scenario: &Scenario) -> boo
     scenario.law.extrapolations(&design.shape(), design.params().total).next().is_some()
 }
 
-fn columns() -> Vec<Column> {
-    let figures = COLUMNS.map(|(title, unit, help)| Column::new(title, unit).explained(help));
+fn columns(scenario: &Scenario) -> Vec<Column> {
+    let figures =
+        headings(scenario).map(|(title, unit, help)| Column::new(title, unit).explained(help));
     figures.into_iter().chain([Column::new("Note", "")]).collect()
 }
 
@@ -175,7 +180,10 @@ fn values(Found { design, cost, loss }: &Found, scenario: &Scenario) -> Vec<Valu
         Value::count(design.params().total),
         Value::bytes(cost.memory().0),
         Value::millis(cost.time.prefill.ms()),
-        Value::number(f64::from(scenario.workload.batch) / cost.time.step.0, "tok/s"),
+        Value::number(
+            f64::from(scenario.workload.batch) / cost.time.step.0,
+            Phases::of(scenario).rate,
+        ),
         Value::millis(cost.time.total.ms()),
         Value::loss(*loss),
     ]

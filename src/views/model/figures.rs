@@ -1,5 +1,6 @@
 //! A model's headline numbers, each with its formula written out in the result's own figures.
 
+use super::Phases;
 use crate::answer::estimate::{Estimate, Memory, Operator};
 use crate::cost::Bound;
 use crate::law::{Law, Shape};
@@ -11,7 +12,7 @@ use crate::workload::Phase;
 pub fn figures(estimate: &Estimate, model: &Model, scenario: &Scenario) -> Vec<Figure> {
     let mut figures = vec![
         total(estimate, scenario),
-        first_token(estimate),
+        first_token(estimate, scenario),
         decode(estimate, scenario),
         memory(&estimate.memory),
         parameters(estimate, model),
@@ -30,38 +31,40 @@ fn total(estimate: &Estimate, scenario: &Scenario) -> Figure {
     let Estimate { total_ms, prefill, decode, .. } = estimate;
     let (steps, value) = (grouped(scenario.workload.steps()), millis(*total_ms));
     let formula = [
-        "total = first token + (output − 1) × mean decode step".to_owned(),
+        format!(
+            "total = {}",
+            if scenario.workload.policy.expert.is_some() {
+                "prefill + denoising steps × step"
+            } else {
+                "first token + (output − 1) × mean decode step"
+            }
+        ),
         format!("      = {} + {steps} × {} = {value}", millis(prefill.ms), millis(decode.step_ms)),
     ];
-    let detail = spread(estimate.total_ms_range, estimate.total_ms_ideal, "floor", millis);
+    let detail = spread(estimate.total_ms_range, estimate.total_ms_ideal, "floor", &millis);
     figure("Total", value, detail, &formula)
 }
 
-fn first_token(estimate: &Estimate) -> Figure {
+fn first_token(estimate: &Estimate, scenario: &Scenario) -> Figure {
     let (ms, rate) = (estimate.prefill.ms, &estimate.prefill.rate);
     let ms_at = |tokens_per_s: f64| ms * rate.tokens_per_s / tokens_per_s;
     let range = rate.tokens_per_s_range.map(|[slow, fast]| [fast, slow].map(ms_at));
-    let detail = spread(range, rate.tokens_per_s_ideal.map(ms_at), "floor", millis);
+    let detail = spread(range, rate.tokens_per_s_ideal.map(ms_at), "floor", &millis);
     let mut formula = by_limit(estimate, Phase::Prefill);
-    formula.push(format!(
-        "first token = {}, or {} tok/s of prefill",
-        millis(ms),
-        significant(rate.tokens_per_s)
-    ));
-    figure("First token", millis(ms), detail, &formula)
+    formula.push(format!("prefill = {}, or {} tok/s", millis(ms), significant(rate.tokens_per_s)));
+    figure(Phases::of(scenario).prefill, millis(ms), detail, &formula)
 }
 
 fn decode(estimate: &Estimate, scenario: &Scenario) -> Figure {
     let (step, rate) = (millis(estimate.decode.step_ms), &estimate.decode.rate);
-    let write = |tokens_per_s| format!("{} tok/s", significant(tokens_per_s));
+    let phases = Phases::of(scenario);
+    let write = |per_second| format!("{} {}", significant(per_second), phases.rate);
     let value = write(rate.tokens_per_s);
-    let detail = spread(rate.tokens_per_s_range, rate.tokens_per_s_ideal, "ideal", write);
+    let detail = spread(rate.tokens_per_s_range, rate.tokens_per_s_ideal, "ideal", &write);
     let mut formula = by_limit(estimate, Phase::Decode);
-    formula.push(format!(
-        "decode = batch ÷ mean step = {} ÷ {step} = {value}",
-        scenario.workload.batch
-    ));
-    figure("Decode", value, detail, &formula)
+    formula
+        .push(format!("rate = batch ÷ mean step = {} ÷ {step} = {value}", scenario.workload.batch));
+    figure(phases.decode, value, detail, &formula)
 }
 
 /// `82.0–120 ms` above `floor 61.0 ms`; nothing under the ideal runtime.
@@ -69,7 +72,7 @@ fn spread(
     range: Option<[f64; 2]>,
     ideal: Option<f64>,
     name: &str,
-    write: fn(f64) -> String,
+    write: &dyn Fn(f64) -> String,
 ) -> String {
     let (Some([low, high]), Some(ideal)) = (range, ideal) else { return String::new() };
     let high = write(high);

@@ -30,6 +30,23 @@ pub const PANELS: &[Panel] = &[
     }),
 ];
 
+/// What a request's two phases are called. An action expert writes no tokens.
+pub struct Phases {
+    pub prefill: &'static str,
+    pub decode: &'static str,
+    /// The unit of the second phase's rate.
+    pub rate: &'static str,
+}
+
+impl Phases {
+    pub fn of(scenario: &Scenario) -> Self {
+        match scenario.workload.policy.expert {
+            None => Self { prefill: "First token", decode: "Decode", rate: "tok/s" },
+            Some(_) => Self { prefill: "Prefill", decode: "Denoising", rate: "steps/s" },
+        }
+    }
+}
+
 pub struct Estimate;
 
 impl Command for Estimate {

@@ -84,11 +84,15 @@ fn headline(estimate: &Estimate, scenario: &Scenario) -> Text {
 
 fn against_budget(estimate: &Estimate, scenario: &Scenario) -> String {
     let Estimate { budget, memory, .. } = estimate;
-    let [prompt, output] =
-        [scenario.workload.prompt, scenario.workload.output].map(|n| grouped(n.into()));
+    let workload = &scenario.workload;
+    let prompt = grouped(workload.prefill_tokens());
+    let reply = match workload.policy.expert {
+        Some(expert) => format!("{} denoising steps", expert.steps),
+        None => format!("{} out", grouped(workload.output.into())),
+    };
     let central = estimate.central_ms();
     let subject = match budget.objective {
-        Objective::Total => format!("{prompt} tokens in and {output} out take"),
+        Objective::Total => format!("{prompt} tokens in and {reply} take"),
         Objective::Prefill => format!("The first token after {prompt} tokens in takes"),
         Objective::Decode => "A decode step takes".to_owned(),
     };
