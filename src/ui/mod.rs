@@ -18,6 +18,7 @@ mod state;
 mod theme;
 mod tooltip;
 
+use leptos::html::Div;
 use leptos::prelude::*;
 
 use crate::report::{Layout, Part};
@@ -62,10 +63,17 @@ fn page(state: State) -> AnyView {
             title + " · Rafter"
         });
     });
+    let lead = NodeRef::<Div>::new();
+    Effect::new(move || {
+        let Some(lead) = lead.get() else { return };
+        browser::observe_size(&lead.clone(), move || {
+            _ = lead.set_attribute("style", &format!("--last-height:{}px", lead.offset_height()));
+        });
+    });
     view! {
         {header::view(state)}
         <main class:stale=state.stale aria-busy=move || browser::flag(state.busy.get())>
-            <div class="lead">
+            <div class="lead" node_ref=lead>
                 {banner::view(state)} {card::list(state, cards(true))}
                 {controls::upload::report_without_a_place(state)}
             </div>

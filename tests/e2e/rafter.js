@@ -155,7 +155,7 @@ export class Rafter {
   }
 
   async fetchFromHub(repository) {
-    const upload = await this.#expanded("import");
+    const upload = await this.#expanded("import-model");
     await upload.getByLabel("Hugging Face repository").fill(repository);
     await this.press(upload.getByRole("button", { name: "Fetch" }));
   }

@@ -16,8 +16,9 @@ use crate::scenario::{Keys, Problem};
 
 /// A longer list of choices is searched, not scrolled.
 const SHORT_LIST: usize = 12;
-/// The most characters of a label or a choice that fit in half the sidebar.
-const HALF_WIDTH: usize = 16;
+/// The most characters of a label, and of an average choice, that fit in half the sidebar.
+const SHORT_LABEL: usize = 18;
+const SHORT_CHOICE: usize = 10;
 const SLIDER_STEPS: f64 = 100.0;
 
 /// A field joined to the state.
@@ -91,10 +92,13 @@ fn view(state: State, field: Memo<Field>) -> AnyView {
 }
 
 fn is_narrow(field: &Field) -> bool {
-    field.label.len() <= HALF_WIDTH
+    field.label.len() <= SHORT_LABEL
         && match &field.control {
             Control::Number => true,
-            Control::Select(choices) => choices.iter().all(|it| it.label.len() <= HALF_WIDTH - 4),
+            Control::Select(choices) => {
+                let letters: usize = choices.iter().map(|choice| choice.label.len()).sum();
+                letters <= SHORT_CHOICE * choices.len()
+            }
             _ => false,
         }
 }
@@ -163,7 +167,11 @@ impl Bound {
         self.state.upload.reconsider(self.state, &key);
     }
 
+    /// A choice without a value stands for what is in force, such as an edited preset.
     fn commit(self, value: &str) {
+        if value.is_empty() {
+            return;
+        }
         self.state.end_gesture();
         self.edit(value);
         self.state.end_gesture();

@@ -16,7 +16,7 @@ use crate::ui::parts::{self, Place};
 use crate::ui::state::{Job, State, Status};
 
 /// The command for a file that is dropped outside every upload.
-const IMPORT: &str = "import";
+const IMPORT: &str = "import-model";
 const MAX_EDITABLE_BYTES: f64 = 1e6;
 
 pub fn view(state: State, upload: Upload, place: Place) -> AnyView {

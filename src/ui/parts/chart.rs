@@ -65,22 +65,11 @@ pub fn view(state: State, plot: Memo<Plot>, place: Place) -> AnyView {
         paint(&canvas, &chart, size, look.pixel_ratio.get());
         it.replace(chart);
     });
-    let subtitle = move || place.subtitle(&plot.read().title);
     let twin_shown = RwSignal::new(false);
     let twin = move || table::view(state, Memo::new(move |_| charts::twin(&plot.read())), place);
     view! {
-        <figure class="chart">
-            <figcaption class:untitled=move || subtitle().is_none()>
-                <span>{subtitle}</span>
-                <button
-                    class="quiet"
-                    aria-label=move || format!("Table of {}", plot.read().title)
-                    aria-expanded=move || flag(twin_shown.get())
-                    on:click=move |_| twin_shown.update(|shown| *shown = !*shown)
-                >
-                    "Table"
-                </button>
-            </figcaption>
+        <div class="chart">
+            {move || place.subtitle(&plot.read().title).map(|it| view! { <h3>{it}</h3> })}
             <div class="plot" style=height>
                 <canvas
                     role="img"
@@ -103,9 +92,17 @@ pub fn view(state: State, plot: Memo<Plot>, place: Place) -> AnyView {
                 ></canvas>
                 {move || it.budget_line()}
                 <div aria-live="polite">{move || it.tip(width())}</div>
+                <button
+                    class="quiet"
+                    aria-label=move || format!("Table of {}", plot.read().title)
+                    aria-expanded=move || flag(twin_shown.get())
+                    on:click=move |_| twin_shown.update(|shown| *shown = !*shown)
+                >
+                    "Table"
+                </button>
             </div>
             {when(move || twin_shown.get(), twin)}
-        </figure>
+        </div>
     }
     .into_any()
 }

@@ -1,0 +1,42 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "./rafter.js";
+
+const WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+
+async function expectNoViolation(page) {
+  const { violations, passes } = await new AxeBuilder({ page }).withTags(WCAG_22_AA).analyze();
+  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  expect(found).toEqual([]);
+  expect(passes.map(({ id }) => id)).toContain("color-contrast");
+}
+
+for (const colorScheme of ["light", "dark"]) {
+  test.describe(`in the ${colorScheme} theme`, () => {
+    test.use({ colorScheme });
+
+    for (const view of ["design", "model", "hardware", "calibrate", "method"]) {
+      test(`the ${view} view, all unfolded`, async ({ rafter, page }) => {
+        await rafter.open(`view=${view}`);
+        const ids = await page
+          .locator("[data-card], [data-group]")
+          .evaluateAll((folds) => folds.map(({ dataset }) => dataset.card ?? dataset.group));
+        await rafter.open(`view=${view}&open=${ids.filter(Boolean)}`);
+        await expectNoViolation(page);
+      });
+    }
+
+    test("problems, the picker, the menu, the dialog and an embed", async ({ rafter, page }) => {
+      await rafter.open("colour=red");
+      await rafter.set("max_ms", "soon");
+      await rafter.input("device").click();
+      await expectNoViolation(page);
+      for (const name of [/^Export$/, /^Embed$/]) {
+        await page.keyboard.press("Escape");
+        await page.getByRole("button", { name }).click();
+        await expectNoViolation(page);
+      }
+      await rafter.open("embed=frontier&controls=max_ms,device");
+      await expectNoViolation(page);
+    });
+  });
+}

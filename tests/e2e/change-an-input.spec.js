@@ -1,0 +1,57 @@
+import { expect, test } from "./rafter.js";
+
+const IDEAL = "runtime=ideal&weights=f16";
+
+test("typing changes the answer, and keeps the focus and the caret", async ({ rafter, page }) => {
+  await rafter.open(IDEAL);
+  const [before, budget] = [await rafter.headline.innerText(), rafter.input("max_ms")];
+  await budget.press("Home");
+  await budget.press("Delete");
+  await budget.press("Delete");
+  await page.keyboard.type("4");
+  await rafter.settled();
+  await page.keyboard.type(".");
+  await page.keyboard.press("Backspace");
+  await rafter.settled();
+  await expect(budget).toHaveValue("40");
+  await expect(budget).toBeFocused();
+  expect(await budget.evaluate((input) => input.selectionStart)).toBe(1);
+  await expect(rafter.headline).not.toHaveText(before);
+  expect(parseFloat(await rafter.figure("Total").innerText())).toBeLessThanOrEqual(40);
+});
+
+test("a device is found by typing, and picked by keyboard", async ({ rafter, page }) => {
+  await rafter.open("device.bandwidth_gb_s=999");
+  await rafter.input("device").focus();
+  await page.keyboard.type("PI 5");
+  await expect(page.getByRole("listbox").getByRole("option").first()).toContainText("Pi 5");
+  await page.keyboard.press("Escape");
+  await expect(rafter.input("device")).toHaveValue(/AGX Orin/);
+
+  await page.keyboard.type("raspberry pi 5");
+  await page.keyboard.press("Enter");
+  await rafter.settled();
+  await expect(rafter.input("device")).toHaveValue(/Raspberry Pi 5/);
+  const keys = await rafter.keys();
+  expect(keys.device).toBe("raspberry-pi-5");
+  expect(keys["device.bandwidth_gb_s"]).not.toBe("999");
+});
+
+test("picking a preset again undoes the edits to it", async ({ rafter }) => {
+  await rafter.open();
+  const { workload, prompt } = await rafter.keys();
+  await rafter.set("prompt", 77);
+  await expect(rafter.input("workload").locator(":checked")).toContainText("(edited)");
+  await rafter.set("workload", workload);
+  await expect(rafter.input("prompt")).toHaveValue(prompt);
+});
+
+test("the search space is edited behind its fold", async ({ rafter }) => {
+  await rafter.open(IDEAL);
+  await expect(rafter.field("space.layers")).toHaveCount(0);
+  await rafter.unfold("space");
+  await rafter.set("space.layers", "7");
+  await expect(rafter.headline).toHaveText(/^7 layers/);
+  await rafter.set("dense_only", 1);
+  await expect(rafter.headline).toHaveText(/dense/);
+});

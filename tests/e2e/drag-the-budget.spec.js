@@ -1,0 +1,33 @@
+import { expect, test } from "./rafter.js";
+
+test("a drag of five seconds redraws throughout and makes one history entry", async ({ rafter, page }) => {
+  await rafter.open("runtime=ideal&weights=f16");
+  const frontier = rafter.chart("frontier");
+  const [answer, entries] = [await rafter.headline.innerText(), await page.evaluate(() => history.length)];
+  const { x, y } = await frontier.budgetLine();
+  const budgetsDrawn = new Set();
+
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  for (let step = 0, end = Date.now() + 5000; Date.now() < end || budgetsDrawn.size < 5; step++) {
+    await page.mouse.move(x - 20 - ((step * 7) % 150), y);
+    budgetsDrawn.add((await frontier.texts()).find((text) => /^[\d.]+ ms budget/.test(text)));
+  }
+  await page.mouse.move(x - 120, y);
+  const line = await page.locator(".budget-line").boundingBox();
+  expect(Math.abs(line.x - (x - 120))).toBeLessThan(3);
+  await page.mouse.up();
+  await rafter.settled();
+
+  const { max_ms, design } = await rafter.keys();
+  expect(Number(max_ms)).toBeLessThan(80);
+  expect(design, "a drag selects nothing").toBeUndefined();
+  await expect(rafter.input("max_ms")).toHaveValue(max_ms);
+  expect((await frontier.texts()).join("\n")).toContain(`${max_ms} ms budget`);
+  expect(Math.abs((await frontier.budgetLine()).x - (x - 120))).toBeLessThan(4);
+  await expect(rafter.headline).not.toHaveText(answer);
+  expect(await page.evaluate(() => history.length)).toBe(entries + 1);
+
+  await page.goBack();
+  await expect(rafter.headline).toHaveText(answer);
+});

@@ -1,0 +1,61 @@
+import { expect, test } from "./rafter.js";
+
+/** Puts a snippet into a page of its own on the test server's origin. */
+async function host(page, baseURL, snippet) {
+  const address = `${baseURL}host.html`;
+  await page.route(address, (route) => route.fulfill({ contentType: "text/html", body: snippet }));
+  await page.goto(address);
+}
+
+test("the element is previewed, copied and live in another page", async ({ rafter, page, baseURL }) => {
+  await rafter.open("runtime=ideal&max_ms=60");
+  const answer = await rafter.headline.innerText();
+  await rafter.press("Embed");
+  const [dialog, preview] = [page.getByRole("dialog"), page.frameLocator("dialog iframe")];
+  await expect(preview.getByRole("img")).toHaveAccessibleName(/60 ms/);
+  await dialog.getByLabel("Card").selectOption("answer");
+  await dialog.getByLabel("Time (ms)").check();
+  await expect(preview.getByRole("heading", { level: 1 })).toHaveText(answer);
+  await expect(preview.getByRole("slider")).toBeVisible();
+
+  await host(page, baseURL, await rafter.copied("Copy snippet"));
+  const [frame, entries] = [page.frameLocator("iframe"), await page.evaluate(() => history.length)];
+  await expect(frame.getByRole("heading", { level: 1 })).toHaveText(answer);
+  await expect(frame.locator("footer")).toContainText("AGX Orin");
+  await frame.getByRole("slider").press("ArrowRight");
+  const budget = await frame.getByRole("textbox").inputValue();
+  expect(Number(budget)).toBeGreaterThan(60);
+  const open = frame.getByRole("link", { name: "Open in Rafter" });
+  await expect(open).toHaveAttribute("href", new RegExp(`v=1.*max_ms=${budget}`));
+  await expect(open).not.toHaveAttribute("href", /embed|controls|theme/);
+  expect(await page.evaluate(() => history.length)).toBe(entries);
+});
+
+test("the iframe fills its height without scrolling, in the chosen theme", async ({ rafter, page, baseURL }) => {
+  await rafter.open();
+  await rafter.press("Embed");
+  await page.getByLabel("Iframe").check();
+  await page.getByRole("dialog").getByLabel("Theme").selectOption("dark");
+  const snippet = await rafter.copied("Copy snippet");
+  await host(page, baseURL, snippet.replace(/height="\d+"/, 'height="400"'));
+  const main = page.frameLocator("iframe").getByRole("main");
+  await expect(main.getByRole("img")).toBeVisible();
+  await expect(main).toHaveCSS("background-color", "rgb(30, 31, 34)");
+  expect(await main.evaluate(() => document.documentElement.scrollHeight)).toBe(400);
+});
+
+test("the image is saved, with Markdown that links to the published page", async ({ rafter, page }) => {
+  await rafter.open();
+  await rafter.press("Embed");
+  await page.getByLabel("Image").check();
+  const warning = page.getByText("loopback address");
+  await expect(warning).toBeVisible();
+  await page.getByLabel("Base URL").fill("https://docs.example/rafter/index.html");
+  await expect(warning).toBeHidden();
+  await expect(page.getByLabel("Snippet")).toHaveValue(
+    /^\[!\[Predicted loss.*\]\(rafter-frontier\.svg\)\]\(https:\/\/docs\.example\/rafter\/#v=1[^()]*\)$/,
+  );
+  const { name, text } = await rafter.download("Download SVG");
+  expect(name).toBe("rafter-frontier.svg");
+  expect(text).toContain("https://docs.example/rafter/#v=1");
+});

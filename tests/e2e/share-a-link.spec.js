@@ -1,0 +1,63 @@
+import { expect, test } from "./rafter.js";
+
+test("Copy link and Reload restore the inputs, the selection, the pins and the folds", async ({ rafter, page }) => {
+  await rafter.open();
+  await rafter.set("device", "jetson-orin-nano-8gb-super");
+  await rafter.set("max_ms", 400);
+  await rafter.press(page.getByRole("button", { name: "Pin", exact: true }));
+  await rafter.press("best dense design");
+  await rafter.unfold("ties");
+  const screen = await page.locator("main").innerText();
+
+  const link = await rafter.copied("Copy link");
+  expect(link).toBe(page.url());
+  expect(link.length).toBeLessThan(700);
+  await page.reload();
+  await rafter.settled();
+  expect(await page.locator("main").innerText()).toBe(screen);
+  await rafter.open(link);
+  expect(await page.locator("main").innerText()).toBe(screen);
+});
+
+test("Back and Forward step through gestures, not keystrokes", async ({ rafter, page }) => {
+  await rafter.open();
+  const prompt = rafter.input("prompt");
+  await prompt.selectText();
+  await prompt.pressSequentially("2048", { delay: 350 });
+  await rafter.set("output", 8);
+  await rafter.view("Model");
+
+  await page.goBack();
+  await expect(rafter.card("frontier")).toBeVisible();
+  await page.goBack();
+  await expect(rafter.input("output")).toHaveValue("16");
+  await expect(prompt).toHaveValue("2048");
+  await page.goBack();
+  await expect(prompt).toHaveValue("1024");
+  await page.goForward();
+  await expect(prompt).toHaveValue("2048");
+});
+
+test("a reload keeps what is still being typed", async ({ rafter, page }) => {
+  await rafter.open();
+  await rafter.input("prompt").fill("333");
+  await expect(page).toHaveURL(/prompt=333/);
+  await page.reload();
+  await expect(rafter.input("prompt")).toHaveValue("333");
+});
+
+test("a fragment edited by hand takes effect", async ({ rafter, page }) => {
+  await rafter.open();
+  await page.evaluate(() => (location.hash = "view=model&model=qwen3-4b"));
+  await expect(rafter.headline).toContainText("Qwen3-4B");
+});
+
+test("corrected profiles are noted on the page and in an embed, but not after an edit", async ({ rafter, page }) => {
+  const notice = page.getByRole("status").filter({ hasText: /corrected/ });
+  await rafter.open("v=1&embed=frontier&rev=000000");
+  await expect(notice).toBeVisible();
+  await rafter.open("v=1&rev=000000");
+  await expect(notice).toBeVisible();
+  await rafter.set("device", "raspberry-pi-5");
+  await expect(notice).toHaveCount(0);
+});
