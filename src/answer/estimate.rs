@@ -135,7 +135,9 @@ impl Operator {
 
 /// Of the selected design if there is one, and else of the model.
 pub fn estimate(scenario: &Scenario) -> Result<Estimate, Problem> {
-    estimate_model(scenario, &scenario.subject())
+    let mut estimate = estimate_model(scenario, &scenario.subject())?;
+    estimate.warnings.extend(super::policy::unmeasured(scenario));
+    Ok(estimate)
 }
 
 pub fn estimate_model(scenario: &Scenario, model: &Model) -> Result<Estimate, Problem> {

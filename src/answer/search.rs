@@ -102,9 +102,11 @@ pub fn search(scenario: &Scenario, session: &mut Session) -> Result<SearchResult
     let search = scenario.search()?;
     let (frontier, rows) = (session.frontier(&search), Rows::new(&search));
     let best = search.best_on(&frontier, &scenario.budget);
+    let mut warnings = search_warnings(scenario, &search, frontier.designs, best);
+    warnings.extend(super::policy::unmeasured(scenario));
     Ok(SearchResult {
         link: scenario.link(),
-        warnings: search_warnings(scenario, &search, frontier.designs, best),
+        warnings,
         designs: frontier.designs as f64,
         best: best.map(|found| rows.row(&found)),
         best_dense: search.best_dense_on(&frontier, &scenario.budget).map(|it| rows.row(&it)),

@@ -6,6 +6,7 @@ use super::search::search_warnings;
 use super::{Estimate, Session, estimate_model};
 use crate::cost::Budget;
 use crate::law::perplexity_gain;
+use crate::report::rounded;
 use crate::scenario::{Problem, Scenario};
 use crate::search::{Edge, Found, Frontier, Search, Ties};
 use crate::units::Bytes;
@@ -169,8 +170,6 @@ fn compare(
 
 /// The least number of three significant figures that is at least `value`.
 pub fn rounded_up(value: f64) -> f64 {
-    let parse = |text: String| text.parse().unwrap_or(value);
-    let nearest: f64 = parse(format!("{value:.2e}"));
-    let unit = 10f64.powf(value.log10().floor() - 2.0);
-    if nearest >= value { nearest } else { parse(format!("{:.2e}", nearest + unit)) }
+    let (nearest, unit) = (rounded(value), 10f64.powf(value.log10().floor() - 2.0));
+    if nearest >= value { nearest } else { rounded(nearest + unit) }
 }

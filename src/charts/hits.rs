@@ -3,7 +3,7 @@
 use super::Chart;
 use super::geometry::{Point, Rect, distance};
 use super::ruler::Ruler;
-use crate::report::Action;
+use crate::report::{Action, rounded};
 
 /// A mark, bar or cell, by its centre in CSS pixels.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,8 +74,7 @@ impl Handle {
 
     /// The budget with the line at this pixel: within the axis, to three significant figures.
     pub fn value_at(&self, x: f64) -> f64 {
-        let value = self.ruler.value(x);
-        format!("{value:.2e}").parse().unwrap_or(value)
+        rounded(self.ruler.value(x))
     }
 }
 

@@ -11,7 +11,7 @@ use super::theme::{Colour, Palette};
 use crate::report::{Bar, Cell, Ink, Layer, Mark, Plot, Stroke, Symbol};
 
 pub const REGION_OPACITY: f64 = 0.14;
-/// From this radius on, a mark stands out: it gets an outline, and its label chooses early.
+/// From this radius on, a mark gets an outline.
 const PROMINENT: f64 = 4.5;
 
 pub struct Scene<'a> {
@@ -145,18 +145,13 @@ impl<'a> Scene<'a> {
         if !mark.label.is_empty() {
             let ring = |gap| AROUND.map(|towards| Spot { from: at, towards, radius, gap });
             let spots = [5.0, 16.0, 32.0].map(ring).concat();
-            let font = if radius >= 5.5 && matches!(symbol, Symbol::Ring | Symbol::Diamond) {
-                Font::STRONG
+            let singled_out = radius >= 5.5 && matches!(symbol, Symbol::Ring | Symbol::Diamond);
+            let (font, rank) = if singled_out {
+                (Font::STRONG, Rank::Prominent)
             } else {
-                Font::LABEL
+                (Font::LABEL, Rank::Minor)
             };
-            self.label(
-                &mark.label,
-                font,
-                ink,
-                if prominent { Rank::Prominent } else { Rank::Minor },
-                spots,
-            );
+            self.label(&mark.label, font, ink, rank, spots);
         }
     }
 

@@ -15,7 +15,7 @@ pub fn significant(value: f64) -> String {
     if value == 0.0 {
         return "0".to_owned();
     }
-    let rounded = round(value);
+    let rounded = rounded(value);
     let decimals = (2.0 - rounded.abs().log10().floor()).max(0.0) as usize;
     if rounded.abs() < 1e3 { format!("{rounded:.decimals$}") } else { grouped(rounded) }
 }
@@ -45,7 +45,7 @@ pub fn count(count: f64) -> String {
 
 /// An amount of arithmetic: `1.02 GFLOP`.
 pub fn flops(flops: f64) -> String {
-    if round(flops) >= 1e15 {
+    if rounded(flops) >= 1e15 {
         return format!("{flops:.2e} FLOP");
     }
     scaled(flops, &[(1e12, " T"), (1e9, " G"), (1e6, " M"), (1e3, " k"), (1.0, " ")]) + "FLOP"
@@ -68,12 +68,18 @@ pub fn percent(share: f64) -> String {
     format!("{:.decimals$}%", share * 100.0)
 }
 
-fn round(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
+/// The nearest number of three significant figures.
+pub fn rounded(value: f64) -> f64 {
+    let exponent = value.abs().log10().floor() as i32;
+    // A power of ten is exact and its reciprocal is not, so small values are multiplied.
+    let unit = 10f64.powi(exponent.abs_diff(2).min(400).cast_signed());
+    let nearest =
+        if exponent < 2 { (value * unit).round() / unit } else { (value / unit).round() * unit };
+    if nearest.is_finite() { nearest } else { value }
 }
 
 fn scaled(value: f64, units: &[(f64, &str)]) -> String {
-    let size = if value == 0.0 { 1.0 } else { round(value).abs() };
+    let size = if value == 0.0 { 1.0 } else { rounded(value).abs() };
     let (scale, unit) =
         units.iter().find(|(scale, _)| size >= *scale).unwrap_or(&units[units.len() - 1]);
     significant(value / scale) + unit
@@ -92,6 +98,15 @@ mod tests {
         assert_eq!(count(494_032_768.0), "494M");
         assert_eq!(grouped(-123_456.0), "-123,456");
         assert_eq!(grouped(1_234_567.0), "1,234,567");
+    }
+
+    #[test]
+    fn rounding_agrees_with_the_standard_librarys_formatting() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for value in (0..2000).map(|_| 10f64.powf(random.f64() * 30.0 - 15.0)).chain([0.0, -0.1234])
+        {
+            assert_eq!(Ok(rounded(value)), format!("{value:.2e}").parse(), "{value}");
+        }
     }
 
     #[test]

@@ -3,12 +3,14 @@
 use super::picks;
 use crate::answer::{Estimate, Verdict};
 use crate::report::{Part, Span, Text, grouped, percent};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, policy};
 use crate::search::{Axis, Edge};
 use crate::text;
 
 /// An output head that takes more of a decode step than this is worth shrinking.
 const HEAVY_HEAD: f64 = 1.0 / 3.0;
+/// As many as OpenVLA divides each action into.
+const ACTION_BINS: u32 = 256;
 
 pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenario) -> Option<Part> {
     let to_space = |words: &str| Span::Action(words.to_owned(), picks::open("space", scenario));
@@ -16,7 +18,11 @@ pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenari
     if is_best && !verdict.edges.is_empty() {
         let edges: Vec<_> = verdict.edges.iter().copied().map(edge).collect();
         let more = format!(" ({}), so a better one may lie beyond. ", edges.join(", "));
-        spans.extend(["It sits on an ".into(), to_space("edge of the search space"), more.into()]);
+        spans.extend([
+            "The best design sits on an ".into(),
+            to_space("edge of the search space"),
+            more.into(),
+        ]);
     }
     if shown.decode.head_share > HEAVY_HEAD && scenario.workload.steps() > 0.0 {
         let help = "The last matrix, which scores every token of the vocabulary at every step.";
@@ -26,8 +32,16 @@ pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenari
             format!(" takes {} of a decode step; a smaller ", percent(shown.decode.head_share))
                 .into(),
             to_space("vocabulary"),
-            " would cut that. ".into(),
         ]);
+        if scenario.workload.policy.cameras.is_some() && scenario.workload.policy.bins.is_none() {
+            let bins = picks::set(&policy::BINS, ACTION_BINS);
+            spans.extend([
+                ", or ".into(),
+                Span::Action(format!("scoring only {ACTION_BINS} action bins"), bins),
+                ",".into(),
+            ]);
+        }
+        spans.push(" would cut that. ".into());
     }
     if !verdict.comparison.same_vocab && verdict.comparison.rival.is_some() {
         let (model, sizes) = (&scenario.model, [scenario.space.vocab, scenario.model.ends.vocab]);

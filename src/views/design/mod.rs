@@ -12,7 +12,7 @@ pub use picks::{select, shape};
 
 use super::model::roofline;
 use super::{Command, Panel};
-use crate::answer::{self, File, SearchResult, Session, estimate_model, verdict};
+use crate::answer::{self, File, SearchResult, Session, Verdict, estimate_model, verdict};
 use crate::report::{Layout, Part, Report};
 use crate::scenario::{Problem, Scenario};
 
@@ -76,11 +76,11 @@ impl Command for Search {
     }
 
     fn report(
-        _: &SearchResult,
+        result: &SearchResult,
         scenario: &Scenario,
         session: &mut Session,
     ) -> Result<Report, Problem> {
-        let verdict = verdict(scenario, session)?;
+        let verdict = Verdict { warnings: result.warnings.clone(), ..verdict(scenario, session)? };
         let mut report = summary::report(&verdict, scenario)?;
         report.extend(verdict.shown.map(|found| Part::Code(format!("design={}", found.design))));
         if verdict.best.is_some() {

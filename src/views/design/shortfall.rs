@@ -8,20 +8,15 @@ use crate::report::{Action, Button, Part, Report, Tone, bytes, millis, trimmed};
 use crate::scenario::{Keys, Scenario, device, space, workload};
 use crate::text;
 use crate::units::Bytes;
-use crate::views::model::limit;
+use crate::views::model::time_budget;
 
 pub fn headline(verdict: &Verdict, scenario: &Scenario) -> String {
-    let budget = &scenario.budget;
     if verdict.frontier.designs == 0 {
         format!("{} can run no design of this search space", scenario.runtime.name)
     } else if verdict.frontier.all.is_empty() {
         format!("No design fits in {}", memory(verdict))
     } else {
-        format!(
-            "No design keeps within {} on {}",
-            limit(budget.objective, budget.max_ms),
-            scenario.device.name
-        )
+        format!("No design keeps within {} on {}", time_budget(scenario), scenario.device.name)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::report::{Action, Button, Part, Report, Span, Text, bytes, grouped, tr
 use crate::scenario::{Problem, Scenario, space};
 use crate::search::{Found, MAX_TIES};
 use crate::text;
-use crate::views::model::{evidence, figures, limit, warnings};
+use crate::views::model::{evidence, figures, time_budget, warnings};
 
 pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem> {
     let Some(shown) = verdict.shown else {
@@ -53,7 +53,7 @@ fn joined(sentences: impl IntoIterator<Item = Text>) -> Text {
 
 /// Both budgets: `100 ms and 4 GB`.
 pub fn budgets(verdict: &Verdict, scenario: &Scenario) -> String {
-    format!("{} and {}", limit(scenario.budget.objective, scenario.budget.max_ms), memory(verdict))
+    format!("{} and {}", time_budget(scenario), memory(verdict))
 }
 
 pub fn memory(verdict: &Verdict) -> String {
@@ -94,7 +94,7 @@ fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
 fn selection(shown: &Found, verdict: &Verdict, scenario: &Scenario) -> Text {
     let (search, budget) = (&verdict.search, &scenario.budget);
     let in_time = budget.allows(search.judged(budget, shown));
-    let time = limit(budget.objective, budget.max_ms);
+    let time = time_budget(scenario);
     let standing = match (in_time, shown.cost.memory() <= search.memory) {
         (true, true) => format!("is within {}", budgets(verdict, scenario)),
         (true, false) => format!("needs more than {}", memory(verdict)),

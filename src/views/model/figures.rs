@@ -153,6 +153,10 @@ fn parameters(estimate: &Estimate, model: &Model) -> Figure {
         );
         detail = format!("{} active", count(all.active));
     }
+    formula.push(
+        "These are the language model's; memory also holds any vision encoder or action expert."
+            .to_owned(),
+    );
     figure("Parameters", count(all.total), detail, &formula)
 }
 

@@ -7,7 +7,7 @@ pub mod roofline;
 mod summary;
 
 pub use figures::figures;
-pub use summary::{evidence, limit, objective_name, warnings};
+pub use summary::{evidence, limit, objective_name, time_budget, warnings};
 
 use super::{Command, Panel};
 use crate::answer::{self, File, Listing, Session};
@@ -15,7 +15,7 @@ use crate::report::{Layout, Part, Report};
 use crate::scenario::{Problem, Scenario};
 
 pub const ANSWER: &[Panel] = &[Panel::new("estimate", "Estimate", Layout::Bare, |scenario, _| {
-    Ok(summary::report(&answer::estimate(scenario)?, scenario))
+    Ok(summary::report(&answer::estimate_model(scenario, &scenario.subject())?, scenario))
 })];
 
 pub const PANELS: &[Panel] = &[

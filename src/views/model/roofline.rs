@@ -11,7 +11,7 @@ const NEAR: f64 = 1.5;
 /// The radius of a mark that takes all of a request's time.
 const FULL_RADIUS: f64 = 17.0;
 /// Marks with a smaller share of the time are named only in their tips.
-const LABELLED_SHARE: f64 = 0.02;
+const LABELLED_SHARE: f64 = 0.04;
 
 pub fn plot(estimate: &Estimate) -> Plot {
     let Roof { peak_tflops: peak, ridge_flops_per_byte: ridge, .. } = estimate.roof;

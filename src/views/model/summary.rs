@@ -2,12 +2,14 @@
 
 use super::figures;
 use crate::answer::Estimate;
+use crate::answer::policy::hz;
 use crate::cost::{Bound, Objective};
 use crate::report::{
-    Action, Part, Report, Span, Text, Tone, bytes, grouped, millis, percent, significant, trimmed,
+    Action, Part, Report, Span, Text, Tone, bytes, millis, percent, significant, trimmed,
 };
-use crate::scenario::{Keys, Scenario, space};
+use crate::scenario::{Keys, Scenario, space, workload};
 use crate::text;
+use crate::views::policy;
 use crate::workload::Phase;
 
 pub fn report(estimate: &Estimate, scenario: &Scenario) -> Report {
@@ -58,7 +60,16 @@ pub fn objective_name(objective: Objective) -> &'static str {
     }
 }
 
-/// The time budget with what it limits: `20 ms a decode step`.
+/// The scenario's time budget, as a rate too if it was given as one.
+pub fn time_budget(scenario: &Scenario) -> String {
+    let time = limit(scenario.budget.objective, scenario.budget.max_ms);
+    match scenario.keys.get(workload::MIN_HZ.name) {
+        Some(hz) => format!("{time} ({hz} Hz)"),
+        None => time,
+    }
+}
+
+/// A time with what it limits: `20 ms a decode step`.
 pub fn limit(objective: Objective, ms: f64) -> String {
     trimmed(&millis(ms))
         + match objective {
@@ -70,7 +81,7 @@ pub fn limit(objective: Objective, ms: f64) -> String {
 
 fn headline(estimate: &Estimate, scenario: &Scenario) -> Text {
     let Estimate { name, budget, memory, .. } = estimate;
-    let (device, limit) = (&scenario.device.name, limit(budget.objective, budget.max_ms));
+    let (device, limit) = (&scenario.device.name, time_budget(scenario));
     text![if !memory.fits {
         format!("{name} does not fit in the memory of {device}")
     } else if budget.met {
@@ -84,20 +95,15 @@ fn headline(estimate: &Estimate, scenario: &Scenario) -> Text {
 
 fn against_budget(estimate: &Estimate, scenario: &Scenario) -> String {
     let Estimate { budget, memory, .. } = estimate;
-    let workload = &scenario.workload;
-    let prompt = grouped(workload.prefill_tokens());
-    let reply = match workload.policy.expert {
-        Some(expert) => format!("{} denoising steps", expert.steps),
-        None => format!("{} out", grouped(workload.output.into())),
-    };
     let central = estimate.central_ms();
+    let request = policy::request(&scenario.workload);
     let subject = match budget.objective {
-        Objective::Total => format!("{prompt} tokens in and {reply} take"),
-        Objective::Prefill => format!("The first token after {prompt} tokens in takes"),
-        Objective::Decode => "A decode step takes".to_owned(),
+        Objective::Total => format!("A request of {request} takes"),
+        Objective::Prefill => format!("With {request}, the first token takes"),
+        Objective::Decode => format!("With {request}, a step takes"),
     };
     let pace = match budget.objective {
-        Objective::Total if central < 1e3 => format!(" ({} Hz)", significant(1e3 / central)),
+        Objective::Total if central < 1e3 => format!(" ({} Hz)", significant(hz(central))),
         _ => String::new(),
     };
     let slow_end = if budget.ms > central {
