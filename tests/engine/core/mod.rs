@@ -2,7 +2,9 @@
 
 mod exactness;
 mod inputs;
+mod manual;
 mod policies;
 mod random;
 mod reference;
+mod robustness;
 mod roofline;
