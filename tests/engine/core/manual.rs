@@ -14,7 +14,8 @@ fn reference() -> String {
     for key in KEYS.iter() {
         let unit = if key.unit.is_empty() { String::new() } else { format!(" In {}.", key.unit) };
         let unit = if matches!(key.kind, Kind::Number(..)) { unit.as_str() } else { "" };
-        let default = if key.default.is_empty() { String::new() } else { format!("`{}`", key.default) };
+        let default =
+            if key.default.is_empty() { String::new() } else { format!("`{}`", key.default) };
         let (name, help, values) = (key.name, key.help, key.allowed());
         writeln!(text, "| `{name}` | {help}{unit} | {values} | {default} |").unwrap();
     }

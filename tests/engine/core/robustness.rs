@@ -23,7 +23,9 @@ fn value(key: &Key, random: &mut Rng) -> String {
         Kind::Switch => random.u8(..2).to_string(),
         Kind::Choice(choices) => random.choice(choices()).unwrap().0.to_owned(),
         Kind::Text(_) => {
-            let texts = ["1", "2", "64", "1024", "4096", "131072", "2x1,0", "all", "auto", "a", "lm", "1/4"];
+            let texts = [
+                "1", "2", "64", "1024", "4096", "131072", "2x1,0", "all", "auto", "a", "lm", "1/4",
+            ];
             random.choice(texts).unwrap().to_owned()
         }
     }
@@ -35,7 +37,11 @@ fn random_scenario(random: &mut Rng) -> Scenario {
     let common: Vec<_> = KEYS.iter().filter(|key| !key.name.starts_with("model.")).collect();
     let mut keys = Keys::from_link(SPACE).unwrap();
     for _ in 0..random.u8(1..14) {
-        let key = if random.u8(..4) == 0 { random.choice(KEYS.iter()) } else { random.choice(&common).copied() };
+        let key = if random.u8(..4) == 0 {
+            random.choice(KEYS.iter())
+        } else {
+            random.choice(&common).copied()
+        };
         let key = key.unwrap();
         keys.set(key.name, value(key, random));
     }
@@ -65,7 +71,10 @@ fn random_scenarios_give_finite_positive_times() {
         assert!(estimate.operators.iter().all(|it| it.ms >= 0.0 && it.bytes >= 0.0), "{link}");
         let result = answer::search(&scenario, &mut Session::default()).unwrap();
         assert_sane("the search", &format!("{result:?}"), &link);
-        assert!(result.frontier.iter().all(|row| row.prefill_ms > 0.0 && row.step_ms > 0.0), "{link}");
+        assert!(
+            result.frontier.iter().all(|row| row.prefill_ms > 0.0 && row.step_ms > 0.0),
+            "{link}"
+        );
     }
 }
 
@@ -98,8 +107,11 @@ fn the_largest_model_and_request_are_estimated() {
 
 #[test]
 fn the_largest_spaces_are_accepted() {
-    let grid = "space.width=64..64000:64&space.ffn_ratio=0.015625..15.625:0.015625&space.kv_heads=1";
+    let grid =
+        "space.width=64..64000:64&space.ffn_ratio=0.015625..15.625:0.015625&space.kv_heads=1";
     let size = |more: &str| scenario(&format!("{grid}&{more}")).space.size();
     assert!((size("space.experts=1/1,1/8&space.layers=1..500") - 1e9).abs() < 1.0);
-    assert!(Scenario::from_link(&format!("{grid}&space.experts=1/1,1/8&space.layers=1..501")).is_err());
+    assert!(
+        Scenario::from_link(&format!("{grid}&space.experts=1/1,1/8&space.layers=1..501")).is_err()
+    );
 }
