@@ -7,10 +7,12 @@ use strum::EnumString;
 use super::device::{self, CUSTOM, DEVICE};
 use super::{Key, Keys, Kind, Problem, Reader};
 use crate::hardware::Device;
+use crate::hardware::device::CLASSES;
 
 /// Beside the scenario's own device.
 pub const MAX_COMPARED: usize = 5;
 const NONE: &str = "none";
+const ALL: &str = "all";
 
 pub const COMPARE: Key = Key::new(
     "compare",
@@ -35,6 +37,13 @@ pub const RANK_BY: Key = Key::new(
 )
 .default("loss")
 .help("The loss of each device's best design within the budget, or one model's speed and fit.");
+pub const RANK_CLASS: Key = Key::new(
+    "rank_class",
+    "Kind of device",
+    Kind::Choice(|| [(ALL, "All")].into_iter().chain(CLASSES).collect()),
+)
+.default(ALL)
+.help("The class of devices to rank.");
 pub const MAP_AXIS: Key = Key::new(
     "map",
     "Bandwidth against",
@@ -47,7 +56,7 @@ pub const TARGET_LOSS: Key = Key::new("target_loss", "Target loss", Kind::Number
     .help("The loss that `size` must reach. Without one, it sizes a chip for the model.");
 
 pub const KEYS: &[Key] =
-    &[TARGET_LOSS, RANK_BY, MAP_AXIS, COMPARE, OWN[0], OWN[1], OWN[2], OWN[3], OWN[4]];
+    &[TARGET_LOSS, RANK_BY, RANK_CLASS, MAP_AXIS, COMPARE, OWN[0], OWN[1], OWN[2], OWN[3], OWN[4]];
 
 const fn own(name: &'static str) -> Key {
     let syntax = "a device and its figures, as in custom/bandwidth_gb_s:100/fp16_tflops:10/name:X";
@@ -59,6 +68,8 @@ const fn own(name: &'static str) -> Key {
 pub struct Inputs {
     pub compared: Vec<Compared>,
     pub rank_by: RankBy,
+    /// Absent for all classes.
+    pub rank_class: Option<String>,
     pub map_axis: MapAxis,
     pub target_loss: Option<f64>,
 }
@@ -90,6 +101,7 @@ pub fn read(reader: &mut Reader) -> Inputs {
     Inputs {
         compared: read_compared(reader),
         rank_by: reader.neutral(&RANK_BY),
+        rank_class: Some(reader.neutral(&RANK_CLASS)).filter(|class| class != ALL),
         map_axis: reader.neutral(&MAP_AXIS),
         target_loss: reader.optional(&TARGET_LOSS),
     }

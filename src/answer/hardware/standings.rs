@@ -61,11 +61,13 @@ pub fn compared(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
     devices.into_iter().map(|device| standing(scenario, device, &mut best)).collect()
 }
 
-/// Every profile and the user's own devices, best first.
+/// The profiles of the chosen class, the scenario's device and the user's own devices, best first.
 pub fn ranking(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
-    let profiles = PROFILES.iter().map(Compared::profile);
-    let devices =
-        with_current(scenario, profiles.chain(scenario.hardware.compared.clone()).collect());
+    let class = scenario.hardware.rank_class.as_ref();
+    let profiles =
+        PROFILES.iter().filter(|device| class.is_none_or(|class| *class == device.class));
+    let own = scenario.hardware.compared.iter().filter(|device| device.is_own()).cloned();
+    let devices = with_current(scenario, profiles.map(Compared::profile).chain(own).collect());
     let (count, mut standings) = (devices.len() as f64, Vec::<Standing>::new());
     for device in devices {
         let next = standing(scenario, device, &mut |search| search.best(&scenario.budget));

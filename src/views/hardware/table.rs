@@ -2,15 +2,18 @@
 
 use crate::answer::hardware::{Priced, Standing};
 use crate::report::{
-    Action, Column, Emphasis, Part, Report, Row, Table, Value, bytes, significant, trimmed,
+    Action, Column, Emphasis, Part, Report, Row, Table, Value, significant, trimmed,
 };
-use crate::scenario::hardware::{Compared, MAX_COMPARED, RankBy, comparing, device_keys};
+use crate::scenario::hardware::{
+    Compared, MAX_COMPARED, RANK_CLASS, RankBy, comparing, device_keys,
+};
 use crate::scenario::{Keys, Scenario};
 use crate::search::Design;
 use crate::text;
+use crate::views::form;
 use crate::views::model::objective_name;
 
-pub const RANKING_TITLE: &str = "All devices";
+pub const RANKING_TITLE: &str = "Ranking";
 const BLANK: &str = "–";
 
 pub fn side_by_side(standings: &[Standing], scenario: &Scenario) -> Table {
@@ -25,8 +28,14 @@ pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
         row
     });
     let mut columns = columns(scenario);
-    columns.push(Column::new("Side by side", ""));
+    columns.push(Column::new("Compare", ""));
     let passing = standings.iter().filter_map(Standing::within_budget).count();
+    let own = standings.iter().position(|it| it.current).unwrap_or_default();
+    let place = if own < passing {
+        format!(", and {} is number {}", scenario.device.name, own + 1)
+    } else {
+        String::new()
+    };
     let subject = match scenario.hardware.rank_by {
         RankBy::Loss => "have a design within the budget; the lowest loss is first".to_owned(),
         RankBy::Model => {
@@ -34,17 +43,17 @@ pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
         }
     };
     let words = format!(
-        "{passing} of {} devices {subject}. Each has its largest memory option, and this runtime and \
+        "{passing} of {} devices {subject}{place}. Each has its largest memory option, and this runtime and \
          format wherever it offers them. Choose a row to make it the device.",
         standings.len()
     );
     let table = Table::new("ranking", RANKING_TITLE, columns, rows.collect());
-    vec![Part::Paragraph(text![words]), Part::Table(table)]
+    vec![Part::Paragraph(text![words]), form::fields(scenario, &[RANK_CLASS]), Part::Table(table)]
 }
 
 fn columns(scenario: &Scenario) -> Vec<Column> {
     let time = Column::new(objective_name(scenario.budget.objective), "ms")
-        .explained("The central estimate. Under a safe margin, the slow end must meet the budget.");
+        .explained("The central estimate; where no design is in time, the fastest's. Under a safe margin the slow end must meet the budget.");
     let mut columns = vec![Column::new("Device", "")];
     columns.extend(match scenario.hardware.rank_by {
         RankBy::Loss => [
@@ -91,7 +100,7 @@ fn figures(priced: &Priced) -> Vec<Value> {
     let time = Value::millis(estimate.central_ms());
     let mut values = match design.zip(estimate.loss) {
         Some((design, loss)) if met => vec![Value::loss(loss), Value::text(brief(&design)), time],
-        Some(_) => vec![Value::text(BLANK), Value::text("none; the fastest takes"), time],
+        Some(_) => vec![Value::text(BLANK), Value::text("none in time"), time],
         None => {
             let verdict = match (met, memory.fits) {
                 (true, _) => "met",
@@ -103,10 +112,11 @@ fn figures(priced: &Priced) -> Vec<Value> {
             vec![Value::text(verdict), time, decode]
         }
     };
-    let usable = memory.usable_bytes.map_or("unknown".to_owned(), |it| trimmed(&bytes(it)));
+    let usable = memory.usable_bytes.map_or("?".to_owned(), |it| trimmed(&significant(it / 1e9)));
+    let share = format!("{} of {usable} GB", significant(memory.total_bytes / 1e9));
     let energy = |joules| Value::Number(joules, format!("{} J", significant(joules)));
     values.extend([
-        Value::Number(memory.total_bytes, format!("{} of {usable}", bytes(memory.total_bytes))),
+        Value::Number(memory.total_bytes, share),
         priced.most_joules().map_or_else(|| Value::text(BLANK), energy),
         Value::text(priced_with(scenario)),
     ]);
