@@ -4,6 +4,7 @@ use crate::analysis::hardware::Chip;
 use crate::answer::verdict::rounded_up;
 use crate::precision::Arithmetic;
 use crate::scenario::device::{BANDWIDTH, LEAST_FIGURE, MEMORY, PEAKS, RESERVE};
+use crate::scenario::policy::SET_ASIDE;
 use crate::scenario::workload::MAX_GB;
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::Search;
@@ -37,11 +38,15 @@ impl Chips {
         self.scenario.device.memory_gb.clear();
     }
 
-    /// From now on chips have this much memory, with no reserve, and a search may use it all.
+    /// From now on chips have this much memory for the model, and a search may use it all.
     pub fn set_memory(&mut self, gb: f64) {
-        let Scenario { device, budget, .. } = &mut self.scenario;
-        (device.memory_gb, device.reserve_gb, device.reserve_share) = (vec![gb], 0.0, 0.0);
-        budget.memory = Bytes::from_gb(gb);
+        self.forget_memory();
+        self.scenario.budget.memory = Bytes::from_gb(gb);
+    }
+
+    /// The memory that the rest of the robot keeps, on any chip.
+    pub fn set_aside_gb(&self) -> f64 {
+        self.scenario.value(&SET_ASIDE).parse().unwrap_or_default()
     }
 
     pub fn peaks(&self, chip: Chip) -> [Option<f64>; 5] {
@@ -64,7 +69,10 @@ impl Chips {
             peaks.filter_map(|(key, peak)| Some((key.name, short(peak?).to_string()))).collect();
         keys.set(BANDWIDTH.name, short(chip.bandwidth_gb_s));
         if let Some(gb) = memory_gb.map(short) {
-            keys = keys.with(MEMORY.name, gb).with(RESERVE.name, 0).with(MAX_GB.name, gb);
+            let aside = self.set_aside_gb();
+            // Strictly above their sum, which may have been rounded down.
+            let installed = if aside > 0.0 { short((gb + aside) * (1.0 + 1e-9)) } else { gb };
+            keys = keys.with(MEMORY.name, installed).with(RESERVE.name, 0).with(MAX_GB.name, gb);
         }
         keys
     }

@@ -8,16 +8,22 @@ use crate::report::grouped;
 use crate::scenario::device::{MEMORY, PROFILES};
 use crate::scenario::hardware::{Compared, RankBy};
 use crate::scenario::model::{KV, WEIGHTS};
-use crate::scenario::workload::{BATCH, CACHED, OUTPUT, PROMPT};
+use crate::scenario::policy::{BINS, CAMERAS, IMAGE_TOKENS, STEPS};
+use crate::scenario::workload::{BATCH, CACHED, OUTPUT, PROMPT, WORKLOAD};
 use crate::scenario::{Key, Keys, Kind, Scenario};
 
 /// The counts that can be lowered, and the word for what each counts.
-const COUNTS: [(Key, &str); 4] = [
+const COUNTS: [(Key, &str); 7] = [
     (PROMPT, "prompt tokens"),
     (OUTPUT, "output tokens"),
     (CACHED, "cached tokens"),
     (BATCH, "sequences at a time"),
+    (CAMERAS, "cameras"),
+    (IMAGE_TOKENS, "tokens for each image"),
+    (STEPS, "denoising steps"),
 ];
+
+const ACTION_BINS: u32 = 256;
 
 pub struct Remedy {
     /// An instruction, such as "Cut the output tokens from 16 to 12".
@@ -44,6 +50,7 @@ pub fn remedies(scenario: &Scenario, subject: RankBy) -> Vec<Remedy> {
         finder.format(&WEIGHTS, "the weights"),
         finder.format(&KV, "the KV cache"),
         finder.cached_prefix(),
+        finder.action_bins(),
     ];
     found.extend(COUNTS.iter().map(|(key, what)| finder.fewer(key, what)));
     found.extend([finder.more_memory(), finder.other_device()]);
@@ -82,9 +89,20 @@ impl Finder<'_> {
         })
     }
 
+    /// Only where the output may be a robot's actions.
+    fn action_bins(&self) -> Option<Remedy> {
+        let policy = &self.scenario.workload.policy;
+        let acts = policy.cameras.is_some() || self.scenario.value(&WORKLOAD) == "robot";
+        let label = format!("Score only {ACTION_BINS} action bins, not the whole vocabulary");
+        let change = Keys::default().with(BINS.name, ACTION_BINS);
+        (acts && policy.bins.is_none()).then(|| self.attempt((label, change)))?
+    }
+
     fn fewer(&self, key: &Key, what: &str) -> Option<Remedy> {
         let Kind::Count(least, _) = key.kind else { return None };
         let now = self.count(key)?;
+        // A policy with no camera is another policy.
+        let least = if key.name == CAMERAS.name { 1 } else { least };
         self.largest(least, now, &|count| {
             let (from, to) = (grouped(now.into()), grouped(count.into()));
             (format!("Cut the {what} from {from} to {to}"), Keys::default().with(key.name, count))

@@ -13,7 +13,7 @@ use crate::scenario::hardware::{Compared, MAP_AXIS, MapAxis};
 use crate::scenario::{Problem, Scenario};
 use crate::search::Found;
 use crate::text;
-use crate::units::Bytes;
+
 use crate::views::form;
 use crate::views::model::limit;
 
@@ -59,9 +59,11 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
     let budget = &scenario.budget;
     let (y, resource, within) = match map.axis {
         MapAxis::Compute => (compute_axis(map.chips.arithmetic), "compute", budgets(scenario)),
-        MapAxis::Memory => {
-            (Axis::log("Usable memory", "GB"), "memory", limit(budget.objective, budget.max_ms))
-        }
+        MapAxis::Memory => (
+            Axis::log("Memory for the model", "GB"),
+            "memory",
+            limit(budget.objective, budget.max_ms),
+        ),
     };
     let whole = |axis: Axis, steps: &[f64]| {
         let (low, high) = span(steps, steps.len() - 1, steps.len());
@@ -78,7 +80,10 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
         plot.layers.push(Layer::dashed(label, Ink::Text, line.collect()));
         plot.layers.extend(devices(scenario, &|device| match map.axis {
             MapAxis::Compute => device.tera_peaks()[map.chips.arithmetic as usize],
-            MapAxis::Memory => device.usable_memory().map(Bytes::gb),
+            MapAxis::Memory => {
+                let aside = if *device == scenario.device { 0.0 } else { map.chips.set_aside_gb() };
+                device.usable_memory().map(|usable| usable.gb() - aside).filter(|&gb| gb > 0.0)
+            }
         }));
     }
     plot

@@ -85,7 +85,7 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
 fn caption(scenario: &Scenario) -> Part {
     Part::Paragraph(text![format!(
         "Priced with {}, on a chip like {} whose peaks keep their ratios. The curve ends where more \
-         compute stops saving bandwidth. Memory is the model's own need: add the system's reserve.",
+         compute stops saving bandwidth. Memory is the model's own need: add the system's reserve and anything set aside.",
         priced_with(scenario),
         scenario.device.name,
     )])

@@ -77,3 +77,20 @@ fn the_panels_show_only_when_the_budget_is_missed() {
         assert!(format!("{hopeless:?}").contains("No single change"));
     }
 }
+
+#[test]
+fn a_policy_is_offered_a_cheaper_control_step() {
+    for (keys, offers) in [
+        (
+            "workload=pi0",
+            &["Cut the cameras from 3 to 2", "Cut the tokens for", "Cut the denoising"][..],
+        ),
+        ("workload=robot", &["Score only 256 action bins"]),
+    ] {
+        let keys = format!("{keys}&runtime=ideal&weights=f16");
+        let ms = estimate(&scenario(&keys)).unwrap().budget.ms;
+        let late = scenario(&keys).with(&Keys::default().with("max_ms", 0.9 * ms)).unwrap();
+        let remedies = remedies(&late, RankBy::Model);
+        assert!(offers.iter().all(|offer| met(&late, named(&remedies, offer))));
+    }
+}
