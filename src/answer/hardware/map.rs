@@ -1,15 +1,17 @@
 //! The best loss over a grid of chips, and what more of each resource is worth.
 
 use super::Chips;
-use crate::analysis::hardware::{Chip, MOST, Map, SIDE, steps};
+use crate::analysis::hardware::{Chip, Map, SIDE, steps};
 use crate::scenario::hardware::MapAxis;
 use crate::scenario::{Keys, Problem, Scenario};
-use crate::search::{Found, Search};
+use crate::search::{Design, Search};
 
 /// Each axis spans the profiles, and is stretched to hold the scenario's own device.
 const BANDWIDTHS: [f64; 2] = [10.0, 5_000.0];
 const PEAKS: [f64; 2] = [0.05, 2_000.0];
 const MEMORIES: [f64; 2] = [0.25, 256.0];
+/// More TFLOP/s, or GB, than a device may have.
+const UNLIMITED: f64 = 1e12;
 /// Each divides the one before, so a coarse map's cells are part of the next.
 const STRIDES: [usize; 3] = [4, 2, 1];
 
@@ -22,10 +24,16 @@ pub struct HardwareMap {
     pub rows: [f64; SIDE],
     /// Above 1 in a preview, whose every solved cell stands for a block of this side.
     pub stride: usize,
-    /// The column, the row and the best design of each solved cell.
-    pub cells: Vec<(usize, usize, Option<Found>)>,
+    pub cells: Vec<MapCell>,
     /// For each column that has one, the row past which more compute or memory buys nothing.
     pub enough: Vec<(usize, usize)>,
+}
+
+pub struct MapCell {
+    pub column: usize,
+    pub row: usize,
+    /// The best design within the budget, and its loss.
+    pub best: Option<(Design, f64)>,
 }
 
 /// The loss that doubling one resource of the device would save.
@@ -49,30 +57,39 @@ pub fn map(
         MapAxis::Compute => around(PEAKS, current.tflops),
         MapAxis::Memory => around(MEMORIES, scenario.search_memory().gb().max(1e-3)),
     };
-    let mut search_on = |bandwidth_gb_s, height| {
-        let (chip, memory_gb) = place(axis, current, bandwidth_gb_s, height);
-        if let Some(gb) = memory_gb {
-            chips.set_memory(gb);
-        }
-        chips.rounded_search(chip)
+    let mut map = Map::new(&scenario.space, &scenario.budget);
+    let mut solve = |column: usize, row: usize, stride| {
+        let best = map.best((column, row), stride, &mut || {
+            let height = rows.get(row).copied().unwrap_or(UNLIMITED);
+            let (chip, memory_gb) = place(axis, current, columns[column], height);
+            if let Some(gb) = memory_gb {
+                chips.set_memory(gb);
+            }
+            chips.rounded_search(chip)
+        });
+        MapCell { column, row, best }
     };
     let (cells, enough) = (Vec::new(), Vec::new());
     let mut result =
         HardwareMap { chips: Chips::new(scenario)?, axis, columns, rows, stride: 1, cells, enough };
-    let mut map = Map::new(&scenario.budget);
     for stride in STRIDES {
-        result.cells = map.refine(stride, &mut |column, row| search_on(columns[column], rows[row]));
-        result.stride = stride;
+        (result.stride, result.cells) = (stride, Vec::new());
+        for column in (0..SIDE).rev().step_by(stride) {
+            let unlimited = solve(column, SIDE, stride).best;
+            let mut enough = None;
+            for row in (0..SIDE).rev().step_by(stride) {
+                let cell = solve(column, row, stride);
+                if cell.best.zip(unlimited).is_some_and(|(here, top)| here.1 < top.1 + 1e-9) {
+                    enough = Some((column, row));
+                }
+                result.cells.push(cell);
+            }
+            result.enough.extend(enough.filter(|_| stride == 1));
+        }
         if stride > 1 {
             preview(&result);
         }
     }
-    let plenty = MOST.tflops.max(rows[SIDE - 1]);
-    let enough = |(column, &bandwidth)| {
-        let lowest = search_on(bandwidth, plenty).best(&scenario.budget)?.loss;
-        Some((column, map.first_row_reaching(column, lowest)?))
-    };
-    result.enough = columns.iter().enumerate().filter_map(enough).collect();
     Ok(result)
 }
 

@@ -7,7 +7,7 @@ mod size;
 mod standings;
 
 pub use chips::Chips;
-pub use map::{HardwareMap, Worth, map, worth};
+pub use map::{HardwareMap, MapCell, Worth, map, worth};
 pub use remedies::{Remedy, misses, remedies};
 pub use size::{SizePoint, Sizing, size};
 pub use standings::{Priced, Standing, compared, ranking, switch};

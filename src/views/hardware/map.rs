@@ -4,14 +4,14 @@ use super::device::rate;
 use super::summary::budgets;
 use super::table::{adopt, brief, priced_with};
 use crate::answer::Session;
-use crate::answer::hardware::{HardwareMap, Worth, map, switch, worth};
+use crate::answer::hardware::{HardwareMap, MapCell, Worth, map, switch, worth};
 use crate::hardware::Device;
 use crate::precision::Arithmetic;
 use crate::report::{Action, Axis, Cell, Ink, Layer, Mark, Part, Plot, Report, Span, Symbol};
 use crate::scenario::device::{PEAKS, PROFILES};
 use crate::scenario::hardware::{Compared, MAP_AXIS, MapAxis};
 use crate::scenario::{Problem, Scenario};
-use crate::search::Found;
+
 use crate::text;
 
 use crate::views::form;
@@ -69,7 +69,7 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
         let (low, high) = span(steps, steps.len() - 1, steps.len());
         axis.within(low, high)
     };
-    let cells = map.cells.iter().map(|&solved| cell(map, solved, &y.unit)).collect();
+    let cells = map.cells.iter().map(|solved| cell(map, solved, &y.unit)).collect();
     let alt = format!("The best loss within {within}, for chips of each bandwidth and {resource}.");
     let x = whole(Axis::log("Bandwidth", "GB/s"), &map.columns);
     let mut plot = Plot::new(TITLE, alt, x, whole(y, &map.rows))
@@ -89,14 +89,14 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
     plot
 }
 
-fn cell(map: &HardwareMap, (column, row, best): (usize, usize, Option<Found>), unit: &str) -> Cell {
-    let finding = best.map_or("No design meets the budget".to_owned(), |best| {
-        format!("Loss {:.3}: {}", best.loss, brief(&best.design))
+fn cell(map: &HardwareMap, &MapCell { column, row, best }: &MapCell, unit: &str) -> Cell {
+    let finding = best.map_or("No design meets the budget".to_owned(), |(design, loss)| {
+        format!("Loss {loss:.3}: {}", brief(&design))
     });
     Cell {
         x: span(&map.columns, column, map.stride),
         y: span(&map.rows, row, map.stride),
-        value: best.map(|best| best.loss),
+        value: best.map(|(_, loss)| loss),
         tip: format!("{} GB/s, {} {unit}\n{finding}", map.columns[column], map.rows[row]),
         action: (map.stride == 1).then(|| Action::Change(map.change(column, row))),
     }
