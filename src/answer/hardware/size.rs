@@ -8,7 +8,8 @@ use crate::analysis::hardware::{MOST, Need, Sizer, Target, Unreachable};
 use crate::answer::verdict::rounded_up;
 use crate::answer::{DesignRow, Rows, warnings};
 use crate::report::{bytes, grouped, millis, trimmed};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::display::VIEW;
+use crate::scenario::{Keys, Problem, Scenario};
 use crate::units::Bytes;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -60,7 +61,8 @@ pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
         warnings
             .push("A design on this curve lies outside the loss law's fitted range.".to_owned());
     }
-    Ok(Sizing { link: scenario.link(), warnings, curve })
+    let link = scenario.with(&Keys::default().with(VIEW.name, "hardware"))?.link();
+    Ok(Sizing { link, warnings, curve })
 }
 
 fn point(need: &Need, chips: &mut Chips) -> SizePoint {
