@@ -1,8 +1,15 @@
 //! Tests of models.
 
+mod answers;
+mod config;
 mod corpus;
 mod counts;
+mod families;
 mod formats;
+mod gguf;
+mod keys;
+mod quantize;
+mod writer;
 
 use rafter::answer::{self, Estimate, File};
 use rafter::scenario::{Problem, Scenario};
@@ -28,6 +35,17 @@ fn imported(file: impl AsRef<[u8]>) -> Scenario {
 /// The estimate after a change to the keys.
 fn estimate_with(scenario: &Scenario, change: &str) -> Estimate {
     answer::estimate(&scenario.with(&crate::support::keys(change)).unwrap()).unwrap()
+}
+
+/// A refusal with a message, or a link to a model with finite figures.
+fn assert_sane(import: Result<answer::models::Import, Problem>) {
+    match import {
+        Ok(import) => {
+            let estimate = estimate_with(&scenario(&import.link), "");
+            assert!(estimate.total_ms.is_finite() && estimate.memory.total_bytes > 0.0);
+        }
+        Err(problem) => assert!((10..600).contains(&problem.message.len()), "{problem}"),
+    }
 }
 
 type Row = std::collections::HashMap<String, String>;
