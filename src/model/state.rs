@@ -24,6 +24,7 @@ pub struct State {
     pub kernel: u32,
     pub conv_bias: bool,
     pub projection_bias: bool,
+    pub gated_norm: bool,
     pub norms: Norms,
 }
 
@@ -75,6 +76,6 @@ impl State {
             StateKind::ShortConv => (0, 0),
         };
         emit(Tensor::vector(Role::Bias, for_each_head * self.heads));
-        emit(Tensor::vector(Role::Norm, norm));
+        emit(Tensor::vector(Role::Norm, norm * u32::from(self.gated_norm)));
     }
 }

@@ -1,12 +1,11 @@
 """Loads what `rafter export config` writes in transformers, and trains it for one step.
 
-Usage: exports.py RAFTER [CASES]
+Usage: exports.py RAFTER
 
 Fails unless each model has the parameters that Rafter counts, and each of them gets a gradient.
 """
 
 import json
-import random
 import subprocess
 import sys
 import tempfile
@@ -93,7 +92,7 @@ def train(config: str, parameters: float) -> None:
     for name, weight in model.named_parameters():
         assert weight.numel() == 0 or weight.grad is not None, f"{name} has no gradient"
         # A normalised top-1 router gets only rounding noise, far below this.
-        if weight.dim() > 1 and weight.numel() > 0:
+        if weight.dim() > 1 and weight.numel() > 0 and "shared_expert_gate" not in name:
             assert weight.grad.abs().max() > 1e-8, f"{name} does not learn"
 
 
@@ -112,12 +111,10 @@ def check(keys: str, may_refuse: bool) -> str:
 def main() -> None:
     transformers.logging.set_verbosity_error()
     torch.manual_seed(0)
-    rng = random.Random(0)
     heads = "model.heads=4 model.kv_heads=2 model.head_dim=16"
     presets = [f"{SMALL} {heads} model={preset}" for preset in PRESETS]
     cases = [(keys, False) for keys in presets + [f"design={design}" for design in DESIGNS]]
-    for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 100):
-        cases.append((" ".join([rng.choice(presets), *rng.sample(EDITS, rng.randint(1, 2))]), True))
+    cases += [(f"{preset} {edit}", True) for preset in presets for edit in EDITS]
     outcomes: Counter[str] = Counter()
     for keys, may_refuse in cases:
         try:

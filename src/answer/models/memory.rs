@@ -6,7 +6,6 @@ use crate::scenario::{Problem, Scenario};
 use crate::units::Bytes;
 use crate::workload::MAX_CONTEXT;
 
-const SHORTEST: u32 = 2;
 const FIRST_SHOWN: u32 = 64;
 
 /// What the curve spans when nothing else bounds it.
@@ -29,31 +28,38 @@ pub struct MemoryCurve {
 
 pub fn memory_curve(scenario: &Scenario, model: &Model) -> Result<MemoryCurve, Problem> {
     let (mut varied, request) = (scenario.clone(), &scenario.workload);
-    // The request stays as it is while it fits in the context, and the rest is cached.
+    // The request stays as it is while it fits in the context, and the rest is cached. Images and
+    // an action chunk never shrink.
+    let current = request.context() as u32;
+    let output = if request.policy.expert.is_some() { 0 } else { request.output };
+    let fixed = current - request.cached - request.prompt - output;
+    let shortest = fixed + 1 + output.min(1);
     let mut at = |context: u32| -> Result<MemoryAt, Problem> {
-        let workload = &mut varied.workload;
-        workload.output = request.output.min(context - 1);
-        workload.prompt = request.prompt.min(context - workload.output);
-        workload.cached = context - workload.output - workload.prompt;
+        let (workload, text) = (&mut varied.workload, context - fixed);
+        let output = output.min(text - 1);
+        workload.prompt = request.prompt.min(text - output);
+        workload.cached = text - output - workload.prompt;
+        workload.output = output.max(1);
         Ok(MemoryAt { context, cost: varied.evaluator()?.model(model) })
     };
     let usable = scenario.device.usable_memory();
-    let (mut fitting, mut too_long) = (SHORTEST - 1, MAX_CONTEXT + 1);
+    let (mut fitting, mut too_long) = (shortest - 1, MAX_CONTEXT + 1);
     while let Some(usable) = usable.filter(|_| too_long - fitting > 1) {
         let middle = fitting.midpoint(too_long);
         *if at(middle)?.cost.memory() <= usable { &mut fitting } else { &mut too_long } = middle;
     }
-    let longest = (fitting >= SHORTEST).then_some(fitting);
+    let longest = (fitting >= shortest).then_some(fitting);
 
-    let current = request.cached + request.prompt + request.output;
+    let first = FIRST_SHOWN.max(shortest).min(MAX_CONTEXT);
     let bounded = longest.filter(|&longest| longest < MAX_CONTEXT).map(|it| it + it / 4);
     let last = bounded.or(model.context).unwrap_or(USUAL_LONGEST).max(current);
-    let last = last.clamp(16 * FIRST_SHOWN, MAX_CONTEXT);
+    let last = last.max(16 * first).min(MAX_CONTEXT);
     let steps =
         (0..).map(|step| (f64::from(FIRST_SHOWN) * 2f64.powf(f64::from(step) / 4.0)) as u32);
     let windows = model.blocks.iter().filter_map(|block| block.cache().1);
-    let mut contexts: Vec<_> = steps.take_while(|&it| it < last).chain([last]).collect();
-    contexts.extend(windows.filter(|window| (FIRST_SHOWN..last).contains(window)));
+    let mut contexts: Vec<_> = steps.take_while(|&it| it < last).chain(windows).collect();
+    contexts.retain(|context| (first..last).contains(context));
+    contexts.extend([first, last]);
     contexts.sort_unstable();
     contexts.dedup();
     Ok(MemoryCurve {

@@ -6,6 +6,7 @@ use ts_rs::TS;
 use crate::answer::{estimate_model, warnings};
 use crate::model::Params;
 use crate::profiles::models::MODELS;
+use crate::scenario::model::choose;
 use crate::scenario::{Problem, Scenario};
 
 /// It has no loss: the law ranks shapes trained alike, and says nothing of a checkpoint.
@@ -44,6 +45,10 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
     let mut models = Vec::new();
     for (id, preset) in MODELS.iter() {
         let model = preset.model();
+        // A model with a vision tower may bring its own to the cameras.
+        let has_images = scenario.workload.policy.image_tokens() > 0.0;
+        let own = has_images.then(|| scenario.with(&choose(id)).ok()).flatten();
+        let scenario = own.as_ref().unwrap_or(scenario);
         let estimate = estimate_model(scenario, &model)?;
         let judged_ms = estimate.budget.ms;
         models.push(ReleasedModel {

@@ -25,11 +25,20 @@ struct Target {
     head_multiple: u32,
     /// Whether it takes a width that the heads do not divide.
     any_width: bool,
+    /// Whether it builds a windowed mask even if no layer uses one.
+    needs_window: bool,
 }
 
 const fn target(model_type: &'static str, class: &'static str) -> Target {
-    let experts = "num_experts";
-    Target { model_type, class, experts, trains_top_one: true, head_multiple: 2, any_width: true }
+    Target {
+        model_type,
+        class,
+        experts: "num_experts",
+        trains_top_one: true,
+        head_multiple: 2,
+        any_width: true,
+        needs_window: false,
+    }
 }
 
 const fn strict(model_type: &'static str, class: &'static str) -> Target {
@@ -48,11 +57,11 @@ const TARGETS: [Target; 21] = [
     target("ministral", "Ministral"),
     target("qwen2_moe", "Qwen2Moe"),
     normalising("mixtral", "Mixtral"),
-    normalising("gpt_oss", "GptOss"),
+    Target { needs_window: true, ..normalising("gpt_oss", "GptOss") },
     target("olmo2", "Olmo2"),
     strict("olmoe", "Olmoe"),
-    strict("gemma2", "Gemma2"),
-    strict("gemma3_text", "Gemma3"),
+    Target { needs_window: true, ..strict("gemma2", "Gemma2") },
+    Target { needs_window: true, ..strict("gemma3_text", "Gemma3") },
     Target { experts: "n_routed_experts", ..target("deepseek_v3", "DeepseekV3") },
     target("lfm2", "Lfm2"),
     target("lfm2_moe", "Lfm2Moe"),
@@ -141,6 +150,10 @@ fn fixed_keys(model: &Model, target: &Target) -> Json {
     if target.trains_top_one && !model.routing().is_dense() {
         config["norm_topk_prob"] = (model.routing().active > 1).into();
     }
+    // A training step asks the cache for the length of its attention layers.
+    if model.blocks.iter().all(|block| block.cache().0 == 0) {
+        config["use_cache"] = false.into();
+    }
     for block in &model.blocks {
         match block {
             Block::Latent(latent) => {
@@ -158,7 +171,8 @@ fn fixed_keys(model: &Model, target: &Target) -> Json {
 }
 
 fn keys(shape: &Shape, model: &Model, target: &Target) -> Json {
-    let mut keys = json!({ "model_type": target.model_type, "sliding_window": null });
+    let unused_window = target.needs_window.then_some(4096);
+    let mut keys = json!({ "model_type": target.model_type, "sliding_window": unused_window });
     let mut set = |names: &str, value: Json| {
         names.split(' ').for_each(|name| keys[name] = value.clone());
     };
@@ -238,7 +252,7 @@ fn keys(shape: &Shape, model: &Model, target: &Target) -> Json {
     }
     set("first_k_dense_replace num_dense_layers", dense_layers.len().into());
     set("mlp_only_layers", dense_layers.into());
-    if kinds.iter().any(|&kind| kind != "full_attention") {
+    if target.needs_window || kinds.iter().any(|&kind| kind != "full_attention") {
         set("layer_types", kinds.into());
     }
     keys

@@ -51,6 +51,8 @@ pub struct Reading<'a> {
     layer: u32,
     /// The key read last, which is the one to name when a formula fails.
     culprit: (&'a str, &'a Json),
+    /// The last that had a value, which is the one to name when the result is out of range.
+    last_given: Option<(&'a str, &'a Json)>,
     /// Spares a search of `entries` for every layer.
     seen: Vec<(usize, &'a str)>,
 }
@@ -82,6 +84,7 @@ impl<'a> Reading<'a> {
             source: 0,
             layer: 0,
             culprit: ("", &Json::Null),
+            last_given: None,
             seen: Vec::new(),
         };
         if reading.turn_to("refuse")
@@ -123,6 +126,7 @@ impl<'a> Reading<'a> {
     }
 
     fn value(&mut self, dim: Dim) -> Result<u32, ImportError> {
+        self.last_given = None;
         let value = self.other(dim.name()).map_err(|expected| self.fault(expected))?;
         let values = dim.spec().values;
         let number = match (values, value) {
@@ -141,6 +145,7 @@ impl<'a> Reading<'a> {
         if f64::from(whole).total_cmp(&number).is_eq() && values.accepts(whole) {
             return Ok(whole);
         }
+        self.culprit = self.last_given.unwrap_or(self.culprit);
         Err(self.fault(&format!("such that {} is {}", dim.spec().key, values.describe())))
     }
 
@@ -167,6 +172,9 @@ impl<'a> Names<'a> for Reading<'a> {
             (name, default, if default.is_null() { Origin::Unset } else { Origin::Defaulted })
         });
         self.culprit = (name, value);
+        if origin != Origin::Unset {
+            self.last_given = Some(self.culprit);
+        }
         if !self.seen.contains(&(self.source, name)) {
             self.seen.push((self.source, name));
             self.entries.push(Entry::new(&self.culprit_key(), value, origin));

@@ -249,6 +249,7 @@ impl Layer<'_> {
             kernel: self.get(Dim::ConvKernel),
             conv_bias: self.is(Dim::ConvBias),
             projection_bias: self.is(Dim::StateBias),
+            gated_norm: self.given(Dim::StateNorm).is_some(),
             norms,
         }))
     }
@@ -262,16 +263,14 @@ impl Layer<'_> {
                 format!("{active} is more than the {experts} experts"),
             ));
         }
-        let shared_width = self.given(Dim::SharedWidth).unwrap_or(0);
-        let shared_bias = self.is(Dim::FfnBias) && experts > 1;
         Ok(Block::Ffn(Ffn {
             width: self.given(Dim::DenseWidth).unwrap_or(self.get(Dim::FfnWidth)),
             routing: Routing { active, experts },
             gated: self.is(Dim::Gated),
             bias: self.is(if experts > 1 { Dim::ExpertBias } else { Dim::FfnBias }),
-            shared_width,
-            shared_bias,
-            shared_gate: shared_width > 0 && self.is(Dim::SharedGate),
+            shared_width: self.given(Dim::SharedWidth).unwrap_or(0),
+            shared_bias: self.is(Dim::FfnBias) && experts > 1,
+            shared_gate: self.given(Dim::SharedGate).is_some(),
             expert_input: self.given(Dim::ExpertInput),
             norms,
         }))

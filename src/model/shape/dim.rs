@@ -145,6 +145,8 @@ dims! {
         "Elements of state for each channel; in linear attention, the size of a key.";
     StateGroups "state_groups" State Range(1, HEAD), 1, "State groups",
         "Groups of heads that share their B and C; in linear attention, the key heads.";
+    StateNorm "state_norm" State Switch, 1, "State norm",
+        "The layer's output passes through a gated norm.";
     ConvKernel "conv_kernel" Conv Range(1, 256), 4, "Convolution",
         "Tokens that the short convolution spans.";
     ConvBias "conv_bias" Conv Switch, 0, "Convolution bias",

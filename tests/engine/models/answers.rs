@@ -18,12 +18,17 @@ fn export(keys: &str) -> Result<Json, Problem> {
 
 #[test]
 fn an_exported_design_reads_back_as_itself() {
-    for (experts, family, normalised) in
-        [("1/1", "qwen3", None), ("1/8", "qwen3_moe", Some(false)), ("2/16", "qwen3_moe", Some(true))]
-    {
+    for (experts, family, normalised) in [
+        ("1/1", "qwen3", None),
+        ("1/8", "qwen3_moe", Some(false)),
+        ("2/16", "qwen3_moe", Some(true)),
+    ] {
         let keys = format!("design=l20-d1792-f896-e{experts}-kv2-hd64-v151936");
         let config = export(&keys).unwrap();
-        assert_eq!((config["model_type"].as_str(), config["norm_topk_prob"].as_bool()), (Some(family), normalised));
+        assert_eq!(
+            (config["model_type"].as_str(), config["norm_topk_prob"].as_bool()),
+            (Some(family), normalised)
+        );
         assert_eq!(imported(config.to_string()).model.params(), estimate(&keys).params);
     }
 }
@@ -31,7 +36,11 @@ fn an_exported_design_reads_back_as_itself() {
 #[test]
 fn the_design_view_exports_its_best_design_and_the_model_view_its_model() {
     let best = answer::search(&on_reference(""), &mut Session::default()).unwrap().best.unwrap();
-    assert_close(imported(export("").unwrap().to_string()).model.params().total, best.total_params, 0.0);
+    assert_close(
+        imported(export("").unwrap().to_string()).model.params().total,
+        best.total_params,
+        0.0,
+    );
     assert_eq!(export("view=model&model.layers=7").unwrap()["num_hidden_layers"], 7);
     assert!(export("max_ms=0.001").unwrap_err().message.contains("no design meets"));
 }
@@ -55,8 +64,16 @@ fn the_longest_context_fits_and_one_token_more_does_not() {
         let keys = format!("model={model}&device.memory_gb=4");
         let scenario = on_reference(&keys);
         let longest = memory_curve(&scenario, &scenario.model).unwrap().longest.unwrap().context;
-        let fits = |context: u32| estimate(&format!("{keys}&cached={}", context - 1040)).memory.fits;
+        let fits =
+            |context: u32| estimate(&format!("{keys}&cached={}", context - 1040)).memory.fits;
         assert!(fits(longest) && !fits(longest + 1), "{model}");
+    }
+    for workload in ["pi0", "openvla", "smolvla"] {
+        let scenario = on_reference(&format!("workload={workload}&device.memory_gb=32"));
+        let curve = memory_curve(&scenario, &scenario.model).unwrap();
+        let memory = answer::estimate(&scenario).unwrap().memory;
+        assert_close(curve.current.cost.memory().0, memory.total_bytes, 0.0);
+        assert!(curve.points.is_sorted_by_key(|it| it.cost.memory().0));
     }
     let scenario = on_reference("model=llama-3.1-8b&device.memory_gb=4");
     assert!(memory_curve(&scenario, &scenario.model).unwrap().longest.is_none());
@@ -66,9 +83,14 @@ fn the_longest_context_fits_and_one_token_more_does_not() {
 fn the_blocks_add_up_to_the_model() {
     for id in MODELS.keys() {
         let scenario = on_reference(&format!("model={id}&weights=q4_k_m"));
-        let (shares, whole) = (shares(&scenario, &scenario.model).unwrap(), answer::estimate(&scenario).unwrap());
+        let (shares, whole) =
+            (shares(&scenario, &scenario.model).unwrap(), answer::estimate(&scenario).unwrap());
         assert_close(shares.iter().map(|it| it.params.total).sum(), whole.params.total, 0.0);
-        assert_close(shares.iter().map(|it| it.cost.stored.0).sum(), whole.memory.total_bytes, 1e-12);
+        assert_close(
+            shares.iter().map(|it| it.cost.stored.0).sum(),
+            whole.memory.total_bytes,
+            1e-12,
+        );
     }
 }
 
@@ -99,7 +121,8 @@ fn fields(parts: &[Part]) -> Vec<Field> {
 fn the_editor_has_a_field_for_each_dimension_in_use_and_no_other() {
     for id in MODELS.keys() {
         let scenario = on_reference(&format!("model={id}"));
-        let (shape, fields) = (model::shape(&scenario), fields(&rafter::views::models::model(&scenario).folded));
+        let (shape, fields) =
+            (model::shape(&scenario), fields(&rafter::views::models::model(&scenario).folded));
         for &dim in Dim::ALL {
             let shown = fields.iter().find(|field| field.key == dim.spec().key);
             assert_eq!(shown.map(|it| it.value.clone()), shape.uses(dim).then(|| shape.text(dim)));

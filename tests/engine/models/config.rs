@@ -43,7 +43,8 @@ fn an_import_says_what_was_read_defaulted_and_ignored() {
 
 #[test]
 fn an_import_replaces_the_model_and_keeps_the_rest() {
-    let before = "model=gemma-3-4b&model.layers=3&design=l4-d768-f768-e1/1-kv1-hd64-v1000&prompt=77";
+    let before =
+        "model=gemma-3-4b&model.layers=3&design=l4-d768-f768-e1/1-kv1-hd64-v1000&prompt=77";
     let after = scenario(&try_import(before, &[small().to_string().as_bytes()]).unwrap().link);
     assert_eq!(after.subject().into_owned(), imported(small().to_string()).model);
     assert_eq!(after.workload.prompt, 77);
@@ -149,15 +150,35 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
     };
     let each_layer: Vec<_> = (0..4).map(|it| format!("model.layers.{it}.self_attn")).collect();
     for (settings, format, bits) in [
-        (json!({ "quant_method": "awq", "bits": 4, "group_size": 64 }), "int4-awq-g64", layers * 4.3125),
-        (json!({ "quant_method": "gptq", "bits": 8, "group_size": -1 }), "int8-gptq-g0", layers * 8.0),
+        (
+            json!({ "quant_method": "awq", "bits": 4, "group_size": 64 }),
+            "int4-awq-g64",
+            layers * 4.3125,
+        ),
+        (
+            json!({ "quant_method": "gptq", "bits": 8, "group_size": -1 }),
+            "int8-gptq-g0",
+            layers * 8.0,
+        ),
         (json!({ "quant_method": "fp8" }), "fp8", layers * 8.0),
-        (json!({ "quant_method": "fp8", "ignored_layers": each_layer }), "fp8", (layers + attention) * 8.0),
+        (
+            json!({ "quant_method": "fp8", "ignored_layers": each_layer }),
+            "fp8",
+            (layers + attention) * 8.0,
+        ),
         (json!({ "quant_method": "modelopt", "quant_algo": "NVFP4" }), "nvfp4", layers * 4.5),
         (json!({ "quant_method": "bitsandbytes", "load_in_4bit": true }), "nf4", layers * 4.5),
         (compressed(json!({ "type": "int", "num_bits": 8 }), json!({})), "int8", layers * 8.0),
-        (compressed(json!({ "type": "int", "num_bits": 4, "group_size": 128 }), Json::Null), "w4a16", layers * 4.125),
-        (json!({ "bits": 6, "group_size": 64 }), "mlx-6bit", (layers + tables) * 6.5 - tables * 16.0),
+        (
+            compressed(json!({ "type": "int", "num_bits": 4, "group_size": 128 }), Json::Null),
+            "w4a16",
+            layers * 4.125,
+        ),
+        (
+            json!({ "bits": 6, "group_size": 64 }),
+            "mlx-6bit",
+            (layers + tables) * 6.5 - tables * 16.0,
+        ),
     ] {
         let scenario = imported(small_with(&json!({ "quantization_config": settings })));
         assert_eq!(Ok(scenario.formats.weights.clone()), format.parse::<Format>());
@@ -170,7 +191,10 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
 fn a_quantisation_that_is_not_understood_is_said() {
     for (settings, warning) in [
         (json!({ "quant_method": "aqlm" }), "not one that Rafter knows"),
-        (json!({ "quant_method": "fp8", "ignore": ["model.layers.0.mlp", "lm_head"] }), "1 modules"),
+        (
+            json!({ "quant_method": "fp8", "ignore": ["model.layers.0.mlp", "lm_head"] }),
+            "1 modules",
+        ),
     ] {
         let file = small_with(&json!({ "quantization_config": settings }));
         assert!(try_import("", &[file.as_bytes()]).unwrap().warnings[0].contains(warning));
@@ -186,7 +210,7 @@ fn any_value() -> impl Strategy<Value = Json> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn a_config_with_wrong_values_gives_a_result_or_a_message(

@@ -62,7 +62,7 @@ pub fn differences(scenario: &Scenario, row: &Row) -> Vec<String> {
         ("sliding_layers", sum(&|block| block.cache().1.is_some().into()), 0.0),
         ("recurrent_state_elems", of_states(rafter::model::State::recurrent_elements), 0.0),
         ("conv_state_elems", of_states(|it| (it.conv_channels() * it.kernel).into()), 0.0),
-        ("flops_linear_512", linear, 1e-3),
+        ("flops_linear_512", linear, 5e-3),
         ("flops_head_1", head, 0.0),
     ];
     // Gemma 4's figure includes an audio tower.

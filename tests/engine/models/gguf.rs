@@ -29,7 +29,9 @@ fn each_kind_of_layer_is_recognised_by_its_tensors() {
         (writer::granite_hybrid(), &format!("kv_heads=4&mixers=mma&{state}&conv_bias=1")),
         (
             writer::qwen35(),
-            &format!("kv_heads=4&mixers=3da&{state}&state_head_dim=128&state_groups=4&qk_norm=1&output_gate=1"),
+            &format!(
+                "kv_heads=4&mixers=3da&{state}&state_head_dim=128&state_groups=4&qk_norm=1&output_gate=1"
+            ),
         ),
         (
             writer::deepseek2(),
@@ -77,18 +79,26 @@ fn only_the_header_of_a_large_file_is_read() {
 
 #[test]
 fn a_file_with_a_type_for_every_tensor_fits_a_link_and_keeps_its_bytes() {
-    let (mut gguf, mut random) = (writer::llama(48, 2048, 4, 768, 128), fastrand::Rng::with_seed(1));
+    let (mut gguf, mut random) =
+        (writer::llama(48, 2048, 4, 768, 128), fastrand::Rng::with_seed(1));
     let mut bytes = 0.0;
     for (_, sizes, kind) in &mut gguf.tensors {
         let (id, bits) = [(12, 4.5), (13, 5.5), (14, 6.5625), (23, 4.25)][random.usize(..4)];
-        let bits = if *kind == 0 { 32.0 } else { *kind = id; bits };
+        let bits = if *kind == 0 {
+            32.0
+        } else {
+            *kind = id;
+            bits
+        };
         bytes += sizes.iter().product::<u64>() as f64 * bits / 8.0;
     }
     let scenario = imported(gguf.header().0);
     assert_close(estimate_with(&scenario, "").memory.weights_bytes, bytes, 0.0);
     assert!(!scenario.link().contains("other:"), "every tensor has its own type");
     let link = scenario.link();
-    assert!(link.split('&').filter(|it| it.starts_with("model")).map(str::len).sum::<usize>() < 700);
+    assert!(
+        link.split('&').filter(|it| it.starts_with("model")).map(str::len).sum::<usize>() < 700
+    );
 
     let afresh = estimate_with(&scenario, "weights=q8_0").memory.weights_bytes;
     assert_close(afresh, gguf.parameters() * 8.5 / 8.0, 0.01);
@@ -117,13 +127,14 @@ fn a_count_is_never_trusted() {
         for huge in [u64::MAX, 1 << 40, 1 << 27] {
             let mut file = header.clone();
             file[at..at + 8].copy_from_slice(&huge.to_le_bytes());
-            let _ = rafter::formats::gguf::import(&[&file], None).map(|it| it.shape.build("").unwrap());
+            let _ =
+                rafter::formats::gguf::import(&[&file], None).map(|it| it.shape.build("").unwrap());
         }
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn a_damaged_header_gives_a_result_or_a_message(

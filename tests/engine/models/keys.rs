@@ -60,7 +60,8 @@ fn a_bad_value_is_refused_by_its_key_and_the_other_edits_stay() {
         ("shared_kv=1", "no cache to share"),
         ("file=q4_k_m/down:b", "`down:b`"),
     ] {
-        let (scenario, problems) = Scenario::salvage(&keys(&format!("model.vocab=99&model.{edit}")));
+        let (scenario, problems) =
+            Scenario::salvage(&keys(&format!("model.vocab=99&model.{edit}")));
         let key = format!("model.{}", edit.split('=').next().unwrap());
         assert_eq!(problems.iter().map(|it| it.key.clone().unwrap()).collect::<Vec<_>>(), [key]);
         assert!(problems[0].message.contains(cause), "{edit}: {}", problems[0]);
@@ -91,7 +92,8 @@ fn every_preset_is_its_own_keys() {
 
 /// A key and a value that it accepts, taken alone.
 fn any_edit() -> impl Strategy<Value = String> {
-    let numbers = prop::collection::vec(prop::sample::select(vec![0, 1, 2, 3, 6, 64, 384, 4096]), 1..4);
+    let numbers =
+        prop::collection::vec(prop::sample::select(vec![0, 1, 2, 3, 6, 64, 384, 4096]), 1..4);
     (prop::sample::select(Dim::ALL), numbers).prop_map(|(dim, numbers)| {
         let spec = dim.spec();
         let fit = |number: u32| match spec.values {

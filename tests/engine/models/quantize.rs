@@ -48,7 +48,8 @@ fn every_mix_is_the_size_that_llama_quantize_plans() {
             let log = run("llama-quantize", "--dry-run", &[&path], &[&mix.label()]);
             let size = log.rsplit_once("quant size").unwrap().1.split_whitespace().nth(1);
             let planned: f64 = size.unwrap().parse().unwrap();
-            let found = estimate_with(&scenario, &format!("weights={mix}")).memory.weights_bytes / MIB;
+            let found =
+                estimate_with(&scenario, &format!("weights={mix}")).memory.weights_bytes / MIB;
             // It prints hundredths of a MiB.
             if (found - planned).abs() > 0.0051 {
                 faults.push(format!("{name} in {mix}: {found:.3} MiB, not {planned}"));
@@ -68,7 +69,8 @@ fn data_bytes(file: &[u8]) -> f64 {
 fn a_quantised_file_imports_to_its_exact_tensor_bytes() {
     let folder = tempdir().unwrap();
     let [source, target] = ["f16.gguf", "small.gguf"].map(|name| folder.path().join(name));
-    let unusual = "--output-tensor-type q8_0 --tensor-type attn_k=q6_k --tensor-type [135].ffn_up=q5_k";
+    let unusual =
+        "--output-tensor-type q8_0 --tensor-type attn_k=q6_k --tensor-type [135].ffn_up=q5_k";
     for (gguf, options, mix) in [
         (writer::llama(9, 256, 2, 288, 1), "", "q4_k_m"),
         (writer::llama(7, 256, 1, 256, 8), unusual, "q3_k_m"),

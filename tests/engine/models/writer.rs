@@ -42,7 +42,10 @@ impl Gguf {
 
     pub fn set(&mut self, keys: &[(&str, u64)]) {
         for (key, value) in keys {
-            self.raw(&format!("{}.{key}", self.architecture), typed(4, &(*value as u32).to_le_bytes()));
+            self.raw(
+                &format!("{}.{key}", self.architecture),
+                typed(4, &(*value as u32).to_le_bytes()),
+            );
         }
     }
 
@@ -79,7 +82,9 @@ impl Gguf {
     /// The padded header, and the length of the data that would follow it.
     pub fn header(&self) -> (Vec<u8>, u64) {
         let mut bytes = b"GGUF\x03\0\0\0".to_vec();
-        bytes.extend([self.tensors.len(), self.keys.len()].map(|it| (it as u64).to_le_bytes()).concat());
+        bytes.extend(
+            [self.tensors.len(), self.keys.len()].map(|it| (it as u64).to_le_bytes()).concat(),
+        );
         for (key, value) in &self.keys {
             bytes.extend(string(key).iter().chain(value));
         }
@@ -167,7 +172,10 @@ pub fn phi3() -> Gguf {
     gguf.set(&[("attention.head_count", 8), ("feed_forward_length", 768)]);
     for layer in 0..LAYERS {
         gguf.norms(layer, WIDTH);
-        gguf.add(Some(layer), &[("attn_qkv", &[WIDTH, 3 * WIDTH]), ("attn_output", &[WIDTH, WIDTH])]);
+        gguf.add(
+            Some(layer),
+            &[("attn_qkv", &[WIDTH, 3 * WIDTH]), ("attn_output", &[WIDTH, WIDTH])],
+        );
         gguf.add(Some(layer), &[("ffn_up", &[WIDTH, 1536]), ("ffn_down", &[768, WIDTH])]);
     }
     gguf
