@@ -1,1 +1,33 @@
-//! Answers about runtimes.
+//! Answers about runtimes: how accurate they are, a user's calibration, and a design to time.
+
+mod accuracy;
+mod calibrate;
+mod conditions;
+mod identify;
+mod trial;
+
+pub use accuracy::{Accuracy, AccuracyGroup, AccuracyPoint, Errors, Scheme, accuracy};
+pub use calibrate::{CalibratedTerm, Calibration, calibrate};
+pub use trial::{OwnSpeed, own_speeds, uncalibrated};
+
+use super::Session;
+use crate::formats::gguf_export::{NotExportable, RandomGguf};
+use crate::scenario::model::WEIGHTS;
+use crate::scenario::{Problem, Scenario};
+
+/// A random-weight GGUF of the selected design or, if none is, of the best within the budget.
+pub fn gguf(scenario: &Scenario, session: &mut Session) -> Result<RandomGguf, Problem> {
+    let design = if let Some(design) = scenario.picks.selected {
+        design
+    } else {
+        let search = scenario.search()?;
+        let best = search.best_on(&session.frontier(&search), &scenario.budget);
+        let none =
+            || Problem::new("design", "no design meets the budget; name one, or raise max_ms");
+        best.ok_or_else(none)?.design
+    };
+    RandomGguf::new(design, &scenario.formats.weights).map_err(|error| {
+        let key = if matches!(error, NotExportable::Format(_)) { WEIGHTS.name } else { "design" };
+        Problem::new(key, error)
+    })
+}

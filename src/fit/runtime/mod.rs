@@ -1,0 +1,40 @@
+//! Runtimes from measured speeds: the shipped fit and its validation, and a user's calibration.
+
+mod calibrate;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod offline;
+
+pub use calibrate::{Adjustment, calibrate};
+
+use crate::cost::price::Tally;
+use crate::cost::{Evaluator, Roof};
+use crate::hardware::runtime::Kernels;
+use crate::model::Model;
+use crate::profiles::runtimes::Speed;
+
+/// A measured speed, with the operators of its test counted once.
+#[derive(Clone, Debug)]
+pub struct Timed {
+    pub speed: Speed,
+    pub roof: Roof,
+    pub fused_attention: bool,
+    tally: Tally,
+}
+
+impl Timed {
+    /// `evaluator` holds the test's workload.
+    pub fn new(speed: Speed, evaluator: &Evaluator, model: &Model) -> Self {
+        let fitted = evaluator.runtime().fitted.as_ref();
+        Self {
+            speed,
+            roof: evaluator.pricer.roof.clone(),
+            fused_attention: fitted.is_none_or(|it| it.kernels.fused_attention),
+            tally: Tally::new(evaluator, model),
+        }
+    }
+
+    /// The predicted speed over the measured one.
+    pub fn ratio(&self, roof: &Roof, kernels: &Kernels) -> f64 {
+        self.speed.test.tokens_per_s(self.tally.times(roof, kernels)) / self.speed.tokens_per_s
+    }
+}

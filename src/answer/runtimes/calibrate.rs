@@ -1,0 +1,204 @@
+//! Fits the scenario's runtime to speeds that the user measured.
+
+use std::io::Read;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::conditions::{Conditions, Gathered};
+use super::identify::own_models;
+use super::trial::{OwnSpeed, Trial, uncalibrated};
+use crate::answer::File;
+use crate::fit::runtime::{self as fit, Timed};
+use crate::formats::bench;
+use crate::hardware::runtime::{Kind, Subject};
+use crate::profiles::runtimes::{Speed, Speeds, Test};
+use crate::report::significant;
+use crate::scenario::runtime::{self, Fit, Measured};
+use crate::scenario::{Keys, Problem, Scenario};
+
+/// One byte past the reader's limit, so that it can name the limit.
+const MOST_BYTES: u64 = 10_000_001;
+/// What the link spends on measured speeds, in characters.
+const MEASURED_ROOM: usize = 150;
+const SPEEDS_A_MODEL: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Calibration {
+    /// The scenario with the calibration in it.
+    pub link: String,
+    /// Among them, each row that was left out and why.
+    pub warnings: Vec<String>,
+    pub device: String,
+    pub runtime: String,
+    /// The terms that the rows determine. The others keep the profile's values.
+    pub fitted: Vec<CalibratedTerm>,
+    pub rows: Vec<OwnSpeed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct CalibratedTerm {
+    pub name: String,
+    pub meaning: &'static str,
+    pub profile: f64,
+    pub value: f64,
+}
+
+/// From files of measured speeds or, without any, from the two typed speeds.
+pub fn calibrate(scenario: &Scenario, files: Vec<File>) -> Result<Calibration, Problem> {
+    let Gathered { scenario: profile, trials, mut warnings } = if files.is_empty() {
+        typed(&uncalibrated(scenario)?)?
+    } else {
+        Conditions::gather(&uncalibrated(scenario)?, &readings(files)?)?
+    };
+    let fitted = profile.runtime.fitted.as_ref().ok_or_else(|| {
+        Problem::new(runtime::RUNTIME.name, "the ideal roofline has nothing to fit; name a runtime")
+    })?;
+
+    let (mut timed, mut possible, mut impossible) = (Vec::new(), Vec::new(), Vec::new());
+    for trial in &trials {
+        let evaluator = trial.evaluator(&profile)?;
+        let roof = trial.predicted(&evaluator.ideal());
+        if trial.speed.tokens_per_s > roof {
+            impossible.push((trial, roof));
+        } else {
+            timed.push(Timed::new(trial.speed, &evaluator, &trial.model));
+            possible.push(trial);
+        }
+    }
+    warnings.extend(above_roof(&profile, &impossible));
+
+    let terms = fit::calibrate(&fitted.kernels, &timed);
+    let mut kernels = fitted.kernels.clone();
+    terms.iter().for_each(|&(term, value)| kernels.costs[term] = value);
+    let squares = timed.iter().map(|row| {
+        kernels.fused_attention = row.fused_attention;
+        row.ratio(&row.roof, &kernels).ln().powi(2)
+    });
+    let scatter = (squares.sum::<f64>() / timed.len().max(1) as f64).sqrt();
+    let mut change: Keys =
+        [(runtime::TYPED_PREFILL.name, ""), (runtime::TYPED_DECODE.name, "")].into_iter().collect();
+    if !possible.is_empty() {
+        change.set(runtime::FIT.name, Fit { terms: terms.clone(), scatter });
+        change.set(runtime::MEASURED.name, for_link(&possible));
+    }
+    let calibrated = profile.with(&change)?;
+    let term = |&(term, value): &fit::Adjustment| CalibratedTerm {
+        name: term.to_string(),
+        meaning: term.meaning(),
+        profile: term.shown(fitted.kernels.costs[term]),
+        value: term.shown(value),
+    };
+    Ok(Calibration {
+        link: calibrated.link(),
+        warnings,
+        device: profile.device.name.clone(),
+        runtime: profile.runtime.name.clone(),
+        fitted: terms.iter().map(term).collect(),
+        rows: trials
+            .iter()
+            .map(|it| it.compared(&profile, &calibrated))
+            .collect::<Result<_, _>>()?,
+    })
+}
+
+/// Each row, with its file's name where there are several.
+fn readings(
+    files: Vec<File>,
+) -> Result<Vec<(String, Result<bench::Reading, bench::BadRow>)>, Problem> {
+    let (several, mut all) = (files.len() > 1, Vec::new());
+    for File { name, reader } in files {
+        let failed = |cause: &dyn std::fmt::Display| Problem::general(format!("{name}: {cause}"));
+        let mut bytes = Vec::new();
+        reader.take(MOST_BYTES).read_to_end(&mut bytes).map_err(|it| failed(&it))?;
+        let rows = bench::read(&String::from_utf8_lossy(&bytes)).map_err(|it| failed(&it))?;
+        let place = if several { format!("{name}, ") } else { String::new() };
+        all.extend(rows.into_iter().map(|row| (place.clone(), row)));
+    }
+    Ok(all)
+}
+
+fn typed(scenario: &Scenario) -> Result<Gathered, Problem> {
+    let workload = &scenario.workload;
+    let (prompt, cached, batch) =
+        (workload.prefill_tokens() as u32, workload.cached, workload.batch);
+    let tests = [
+        (runtime::TYPED_PREFILL, Test { prompt, generated: 0, depth: cached, batch }),
+        (
+            runtime::TYPED_DECODE,
+            Test {
+                prompt: 0,
+                generated: (workload.output - 1).max(1),
+                depth: cached + prompt,
+                batch,
+            },
+        ),
+    ];
+    let (id, model) = own_models(scenario).swap_remove(0);
+    let trials: Vec<_> = (tests.into_iter())
+        .filter_map(|(key, test)| {
+            Some(Speed { test, tokens_per_s: scenario.value(&key).parse().ok()? })
+        })
+        .map(|speed| Trial::new(scenario, &id, model.clone(), speed))
+        .collect();
+    if trials.is_empty() {
+        let [prefill, decode] = tests.map(|(key, _)| key.name);
+        return Err(Problem::general(format!(
+            "give the output of llama-bench or a table of speeds, or set {prefill} and {decode}"
+        )));
+    }
+    Ok(Gathered { scenario: scenario.clone(), trials, warnings: Vec::new() })
+}
+
+fn above_roof(scenario: &Scenario, rows: &[(&Trial, f64)]) -> Option<String> {
+    let excess = |&(trial, roof): &(&Trial, f64)| trial.speed.tokens_per_s / roof;
+    let worst = rows.iter().max_by(|a, b| excess(a).total_cmp(&excess(b)))?;
+    let (trial, roof) = worst;
+    let place = trial.line.map_or_else(String::new, |line| format!("line {line}: "));
+    let others =
+        if rows.len() > 1 { format!(", like {} more", rows.len() - 1) } else { String::new() };
+    let figure = if trial.speed.test.generated > 0 { "bandwidth" } else { "compute peaks" };
+    Some(format!(
+        "{place}{} tok/s ({}) is above the roof of {}, {} tok/s, and was not fitted{others}. The \
+         device's profile is too low: raise its {figure} at least {} times, or check that the \
+         device and the model are the ones measured.",
+        significant(trial.speed.tokens_per_s),
+        trial.speed.test,
+        scenario.device.name,
+        significant(*roof),
+        significant(excess(worst))
+    ))
+}
+
+/// As many speeds as the link has room for. Models of a new kind go first, as they are evidence.
+fn for_link(trials: &[&Trial]) -> Measured {
+    let mut groups: Vec<(Kind, Speeds)> = Vec::new();
+    for trial in trials {
+        let (format, model) = (&trial.formats.weights, &trial.model);
+        let weights = format.to_string();
+        let known = groups.iter().position(|(_, it)| it.model == trial.id && it.weights == weights);
+        let at = known.unwrap_or_else(|| {
+            let kind =
+                Kind::of(Subject { format, params: model.params(), routing: model.routing() });
+            groups.push((kind, Speeds { model: trial.id.clone(), weights, speeds: Vec::new() }));
+            groups.len() - 1
+        });
+        let Speed { test, tokens_per_s } = trial.speed;
+        let speeds = &mut groups[at].1.speeds;
+        let alike = speeds.iter().filter(|it| it.test.phase() == test.phase()).count();
+        if alike < SPEEDS_A_MODEL / 2 && speeds.iter().all(|it| it.test != test) {
+            let tokens_per_s = format!("{tokens_per_s:.3e}").parse().unwrap_or(tokens_per_s);
+            speeds.push(Speed { test, tokens_per_s });
+        }
+    }
+    let is_new = |at: &usize| groups[..*at].iter().all(|it| it.0 != groups[*at].0);
+    let (new, repeated): (Vec<_>, Vec<_>) = (0..groups.len()).partition(is_new);
+    let mut measured = Measured::default();
+    for at in new.into_iter().chain(repeated) {
+        measured.0.push(groups[at].1.clone());
+        if measured.0.len() > 1 && measured.to_string().len() > MEASURED_ROOM {
+            measured.0.pop();
+        }
+    }
+    measured
+}

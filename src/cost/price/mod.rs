@@ -1,0 +1,115 @@
+//! What an operator costs under one runtime on one device.
+
+mod rates;
+mod tally;
+
+pub use tally::Tally;
+
+use rates::{Launches, Rates};
+
+use super::Roof;
+use super::count::{Operator, Work};
+use crate::hardware::Runtime;
+use crate::hardware::runtime::Profile;
+use crate::model::{Attention, Block, Ends, Latent};
+use crate::precision::ACTIVATION;
+use crate::units::{Bytes, Seconds};
+use crate::workload::Stage;
+
+/// Logits and unfused attention scores are 32-bit.
+const FLOAT: Bytes = Bytes(4.0);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pricer {
+    pub roof: Roof,
+    pub runtime: Runtime,
+    /// Absent for the ideal runtime.
+    rates: Option<Rates>,
+}
+
+impl Pricer {
+    pub fn new(roof: Roof, runtime: Runtime) -> Self {
+        let rates = runtime.fitted.as_ref().map(|it| Rates::new(&roof, &it.kernels));
+        Self { roof, runtime, rates }
+    }
+
+    /// The operator's time over all its passes.
+    #[inline]
+    pub fn time(&self, operator: &Operator, stage: &Stage) -> Seconds {
+        if let Some(rates) = &self.rates {
+            return rates.time(operator, stage);
+        }
+        let [first, last] = [operator.first, operator.last].map(|work| self.ideal(operator, work));
+        sum_of_maxima(operator.passes, first, last)
+    }
+
+    /// The time that `work` needs for its arithmetic, and for its memory traffic.
+    pub fn limits(&self, operator: &Operator, work: Work, stage: &Stage) -> [Seconds; 2] {
+        let real = |rates: &Rates| rates.limits(operator, work, stage);
+        self.rates.as_ref().map_or_else(|| self.ideal(operator, work), real)
+    }
+
+    /// The fixed cost of one block in one pass.
+    #[inline]
+    pub fn block_overhead(&self, block: &Block, stage: &Stage) -> Seconds {
+        self.rates.as_ref().map_or(Seconds::ZERO, |it| it.launching(Launches::of(block), stage))
+    }
+
+    /// The fixed cost of one pass.
+    pub fn pass_overhead(&self, _stage: &Stage) -> Seconds {
+        self.rates.as_ref().map_or(Seconds::ZERO, |rates| rates.pass)
+    }
+
+    /// The working buffer that a block needs in a stage: the residual stream, its normed copy and
+    /// every product. A model needs the largest of them.
+    #[inline]
+    pub fn block_buffer(&self, block: &Block, width: u32, stage: &Stage) -> Bytes {
+        let Some(fitted) = &self.runtime.fitted else { return Bytes::ZERO };
+        let mut elements = 2.0 * f64::from(width);
+        block.tensors(width, |it| elements += f64::from(it.outputs) * f64::from(it.active_copies));
+        let scores = match block {
+            Block::Attention(Attention { heads, .. }) | Block::Latent(Latent { heads, .. })
+                if !fitted.kernels.fused_attention =>
+            {
+                f64::from(*heads) * (stage.past + stage.passes * stage.tokens)
+            }
+            _ => 0.0,
+        };
+        (activation(fitted.profile) * elements + FLOAT * scores) * stage.rows()
+    }
+
+    pub fn ends_buffer(&self, ends: &Ends, stage: &Stage) -> Bytes {
+        let Some(fitted) = &self.runtime.fitted else { return Bytes::ZERO };
+        let scored = if fitted.profile.reserves_logits { stage.rows() } else { stage.sequences };
+        activation(fitted.profile) * (stage.rows() * f64::from(ends.width))
+            + FLOAT * (scored * f64::from(ends.vocab))
+    }
+
+    #[inline]
+    fn ideal(&self, operator: &Operator, work: Work) -> [Seconds; 2] {
+        [work.flops / self.roof.peak(operator.arithmetic()), work.bytes / self.roof.bandwidth]
+    }
+}
+
+fn activation(profile: &Profile) -> Bytes {
+    if profile.wide_activations { FLOAT } else { ACTIVATION }
+}
+
+/// The sum over `passes` of the greater of two times, each affine from `first` to `last`.
+#[inline]
+fn sum_of_maxima(passes: f64, first: [Seconds; 2], last: [Seconds; 2]) -> Seconds {
+    let (lead_first, lead_last) = (first[0] - first[1], last[0] - last[1]);
+    let (start, end) = (first[0].max(first[1]), last[0].max(last[1]));
+    if lead_first.0 * lead_last.0 >= 0.0 {
+        return (start + end) * (passes / 2.0);
+    }
+    let greatest_at = |pass: f64| {
+        let along =
+            |limit: usize| first[limit] + (last[limit] - first[limit]) * (pass / (passes - 1.0));
+        along(0).max(along(1))
+    };
+    // The operator crosses the ridge: one arithmetic series on either side.
+    let before = (lead_first / (lead_first - lead_last) * (passes - 1.0)).floor() + 1.0;
+    (start + greatest_at(before - 1.0)) * (before / 2.0)
+        + (greatest_at(before) + end) * ((passes - before) / 2.0)
+}

@@ -1,0 +1,176 @@
+//! The time that real kernels take. Every term adds to the ideal time, so the floor holds.
+
+use strum::{EnumCount, VariantArray};
+
+use crate::cost::Roof;
+use crate::cost::count::{Class, Operator, Weights, Work};
+use crate::hardware::runtime::{Kernels, Knob, Packing, Term};
+use crate::model::{Block, Role};
+use crate::precision::{Arithmetic, Storage};
+use crate::units::{BytesPerSecond, FlopsPerSecond, Seconds};
+use crate::workload::Stage;
+
+/// Matrix-vector kernels take a few tokens at a time, and matrix kernels the rest.
+const MOST_VECTORS: f64 = 8.0;
+
+/// A runtime's kernels on one roof, as seconds for each unit of work.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rates {
+    weight_byte: f64,
+    activation_byte: f64,
+    cache_byte: f64,
+    /// An attention score that is written out and read back.
+    score: f64,
+    /// At the peak of each arithmetic.
+    flop: [f64; Arithmetic::COUNT],
+    /// The least for a FLOP on ggml's quantised types.
+    ggml_flop: f64,
+    prefill_attention_flop: f64,
+    decode_attention_flop: f64,
+    elementwise_flop: f64,
+    tile_rows: f64,
+    packings: [PackingRates; Packing::COUNT],
+    kernel: Seconds,
+    ramp: Seconds,
+    router: Seconds,
+    pub pass: Seconds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct PackingRates {
+    unpack_byte: f64,
+    /// What the vector units add to each FLOP of a matrix product.
+    vector_flop: f64,
+    slowdown: f64,
+}
+
+/// What a block launches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Launches {
+    pub kernels: f64,
+    pub routers: f64,
+}
+
+impl Launches {
+    /// A kernel for each tensor, and those without weights: the residual sum and the activation,
+    /// or the rotations, cache writes and attention, or a recurrence's gates.
+    #[inline]
+    pub fn of(block: &Block) -> Self {
+        let kernels = match block {
+            Block::Attention(_) | Block::Latent(_) => 5.0,
+            Block::State(_) => 8.0,
+            Block::Ffn(_) | Block::LayerInput(_) => 2.0,
+        };
+        let mut launches = Self { kernels, routers: 0.0 };
+        // The width changes the tensors' sizes, not their number.
+        block.tensors(1, |tensor| match tensor.role {
+            Role::Router => launches.routers += 1.0,
+            _ => launches.kernels += 1.0,
+        });
+        launches
+    }
+}
+
+impl Rates {
+    pub fn new(roof: &Roof, kernels: &Kernels) -> Self {
+        let costs = &kernels.costs;
+        let each_flop = |FlopsPerSecond(peak)| 1.0 / peak;
+        let BytesPerSecond(bandwidth) = roof.bandwidth;
+        let half = each_flop(roof.peak(Arithmetic::Fp16));
+        let vector = match roof.substitute(Arithmetic::Fp32) {
+            Some(_) => half * kernels.matrix_speedup,
+            None => each_flop(roof.peak(Arithmetic::Fp32)),
+        };
+        let weight_byte = (1.0 + costs[Term::Bandwidth]) / bandwidth;
+        let issue = costs[Term::Issue] * vector;
+        let packing_rates = |packing: Packing| PackingRates {
+            unpack_byte: costs[Term::Unpack] * costs[Knob::Unpack(packing)] * vector,
+            vector_flop: issue
+                + if packing.is_blocked() { costs[Term::Rescale] * vector } else { 0.0 },
+            slowdown: 1.0 + costs[Term::Matmul] * costs[Knob::Matmul(packing)],
+        };
+        let micros = |term: Term| Seconds(costs[term] * 1e-6);
+        Self {
+            weight_byte,
+            activation_byte: weight_byte * (1.0 + costs[Term::Activations]),
+            cache_byte: weight_byte * (1.0 + costs[Term::Cache]),
+            score: if kernels.fused_attention { 0.0 } else { weight_byte * costs[Term::Scores] },
+            flop: std::array::from_fn(|at| each_flop(roof.peak(Arithmetic::VARIANTS[at]))),
+            ggml_flop: if kernels.integer { 0.0 } else { half },
+            prefill_attention_flop: half * (1.0 + costs[Term::Attention]) + issue,
+            decode_attention_flop: half + costs[Term::Lookup] * vector,
+            elementwise_flop: half + costs[Term::Elementwise] * vector,
+            tile_rows: costs[Term::Tile],
+            packings: std::array::from_fn(|at| packing_rates(Packing::VARIANTS[at])),
+            kernel: micros(Term::KernelUs),
+            ramp: micros(Term::RampUs),
+            router: micros(Term::RouterUs),
+            pass: micros(Term::PassUs),
+        }
+    }
+
+    /// The operator's time over all its passes. Only attention's work varies, and affinely.
+    #[inline]
+    pub fn time(&self, operator: &Operator, stage: &Stage) -> Seconds {
+        if let Class::Matmul(weights) = operator.class {
+            let (compute, streaming, activations) = self.matmul(&weights, operator.first);
+            // Arithmetic overlaps the stream of weights, but not perfectly.
+            let overlapped = (compute * compute + streaming * streaming).sqrt();
+            return Seconds((overlapped + activations) * operator.passes);
+        }
+        let [compute, memory] = self.limits(operator, operator.work(), stage);
+        compute + memory
+    }
+
+    #[inline]
+    pub fn limits(&self, operator: &Operator, work: Work, stage: &Stage) -> [Seconds; 2] {
+        let (flops, bytes) = (work.flops.0, work.bytes.0);
+        let limits = match operator.class {
+            Class::Matmul(weights) => {
+                let (compute, streaming, activations) = self.matmul(&weights, work);
+                [compute, streaming + activations]
+            }
+            Class::Attention { flops_per_score } => {
+                let several = stage.tokens > 1.0;
+                let flop =
+                    if several { self.prefill_attention_flop } else { self.decode_attention_flop };
+                [flops * flop, bytes * self.cache_byte + flops / flops_per_score * self.score]
+            }
+            Class::Elementwise => [flops * self.elementwise_flop, bytes * self.activation_byte],
+        };
+        limits.map(Seconds)
+    }
+
+    #[inline]
+    pub fn launching(&self, launches: Launches, stage: &Stage) -> Seconds {
+        // A kernel of a few tokens starts like a decode step's, and one of many like a prefill's.
+        let filled = (stage.tokens - 1.0) / (stage.tokens + MOST_VECTORS);
+        (self.kernel + self.ramp * filled) * launches.kernels + self.router * launches.routers
+    }
+
+    /// Seconds of arithmetic, of reading the weights, and of moving the activations.
+    #[inline]
+    fn matmul(&self, weights: &Weights, work: Work) -> (f64, f64, f64) {
+        let rates = &self.packings[Packing::of(weights.storage) as usize];
+        let mut flop = self.flop[weights.storage.arithmetic() as usize];
+        if matches!(weights.storage, Storage::Ggml(_)) && self.ggml_flop > flop {
+            flop = self.ggml_flop;
+        }
+        let (flops, one_row) = (work.flops.0, 2.0 * weights.elements);
+        let tiled =
+            (flops + one_row * self.tile_rows) * (flop + rates.vector_flop) * rates.slowdown;
+        // Unpacking a weight costs half as much as a byte of them, whatever its width.
+        let one_vector =
+            (weights.bytes.0 + 0.5 * weights.elements) * rates.unpack_byte + one_row * flop;
+        let compute = if flops <= one_row * MOST_VECTORS {
+            Seconds(one_vector * flops / one_row).min(Seconds(tiled))
+        } else {
+            Seconds(tiled)
+        };
+        (
+            compute.max(Seconds(one_vector)).0,
+            weights.bytes.0 * self.weight_byte,
+            (work.bytes - weights.bytes).0 * self.activation_byte,
+        )
+    }
+}

@@ -1,0 +1,130 @@
+//! What is believed before any measurement: typical values, and how far groups stray from them.
+
+use crate::hardware::runtime::{Knob, Term};
+use crate::profiles::runtimes::{Level, Measurement, Setup};
+use crate::workload::Phase;
+
+pub type Logs = [f64; Knob::COUNT];
+
+/// Terms that rise and fall together, as when a backend's arithmetic is poorly tuned.
+const ARITHMETIC: [Term; 6] =
+    [Term::Unpack, Term::Matmul, Term::Rescale, Term::Issue, Term::Attention, Term::Lookup];
+
+/// The degrees of freedom of a row's error, which has heavy tails.
+pub const FREEDOM: f64 = 3.0;
+
+/// A normal distribution over one group's effects.
+#[derive(Clone, Debug)]
+pub struct Prior {
+    pub mean: Logs,
+    variance: Logs,
+    arithmetic_variance: f64,
+}
+
+/// Standard deviations of a row's error, in log speed.
+pub struct Noise {
+    pub own: f64,
+    /// Shared by the rows of one source on one device: its build, its cooling.
+    pub source: f64,
+    /// Shared by the rows of one model on one device: whatever the operator counts miss.
+    pub model: f64,
+}
+
+/// A typical value, the doubt about it in logarithms, and how readily it differs between groups.
+fn belief(term: Term) -> (f64, f64, f64) {
+    match term {
+        Term::Bandwidth => (0.2, 0.5, 1.5),
+        Term::Activations => (1.0, 0.5, 1.5),
+        Term::Cache => (0.3, 0.7, 1.6),
+        Term::Unpack => (6.0, 0.7, 1.0),
+        Term::Matmul => (0.5, 0.5, 1.0),
+        Term::Rescale => (0.2, 0.5, 1.0),
+        Term::Issue => (0.1, 0.5, 1.0),
+        Term::Tile => (24.0, 0.7, 1.0),
+        Term::Attention => (1.0, 0.5, 1.3),
+        Term::Lookup => (2.0, 1.0, 1.6),
+        Term::Scores => (20.0, 0.7, 1.0),
+        Term::Elementwise => (4.0, 1.0, 1.0),
+        Term::KernelUs => (3.0, 0.7, 1.2),
+        Term::RampUs => (5.0, 1.0, 1.0),
+        Term::RouterUs => (20.0, 1.0, 0.7),
+        Term::PassUs => (200.0, 1.0, 1.0),
+    }
+}
+
+/// How far a level's groups stray: in their terms, and in their factors for each packing.
+fn scatter(level: Level) -> (f64, f64) {
+    match level {
+        Level::All => (0.0, 0.1),
+        Level::Engine => (0.6, 0.15),
+        Level::Runtime => (0.5, 0.05),
+        Level::Backend => (0.4, 0.05),
+        Level::Port => (0.5, 0.15),
+        Level::Class => (0.3, 0.02),
+        Level::Architecture => (0.2, 0.05),
+        Level::Board => (0.0, 0.0),
+        Level::PortOnArchitecture => (0.15, 0.1),
+        Level::PortOnBoard => (0.08, 0.02),
+        Level::PortInEra => (0.4, 0.1),
+    }
+}
+
+impl Prior {
+    /// For the group that `setup` belongs to at `level`.
+    pub fn of(level: Level, setup: &Setup) -> Self {
+        let engine = setup.driver().engine.as_str();
+        // CPUs have a hand-written kernel for each type and instruction set, and their cores
+        // often cannot draw the memory's whole bandwidth.
+        let is_cpu =
+            engine == "cpu" && !matches!(level, Level::All | Level::Runtime | Level::Class);
+        let (terms, packings) = scatter(level);
+        let (mut mean, mut variance) = ([0.0; Knob::COUNT], [0.0; Knob::COUNT]);
+        for knob in Knob::all() {
+            let (centre, deviation) = match (knob, level) {
+                (Knob::Term(term), Level::All) => (belief(term).0, belief(term).1),
+                (Knob::Term(Term::Bandwidth), _) if is_cpu => {
+                    let centre = if level == Level::Engine { 3.0 } else { 1.0 };
+                    (centre, terms * belief(Term::Bandwidth).2 * 1.5)
+                }
+                (Knob::Term(term), _) => (1.0, terms * belief(term).2),
+                (Knob::Peak, Level::Engine) => (typical_peak(engine), 0.0),
+                (Knob::Peak, Level::Architecture) => (1.0, 0.7),
+                (Knob::Peak, Level::Board) => (1.0, 0.3),
+                (Knob::Peak, _) => (1.0, 0.0),
+                _ => (1.0, packings * if is_cpu { 3.0 } else { 1.0 }),
+            };
+            (mean[knob.index()], variance[knob.index()]) = (f64::ln(centre), deviation * deviation);
+        }
+        Self { mean, variance, arithmetic_variance: (terms * 0.5).powi(2) }
+    }
+
+    /// The covariance matrix times a vector.
+    pub fn covary(&self, vector: &Logs) -> Logs {
+        let mut product: Logs = std::array::from_fn(|at| self.variance[at] * vector[at]);
+        let along: f64 = ARITHMETIC.iter().map(|&term| vector[Knob::Term(term).index()]).sum();
+        for term in ARITHMETIC {
+            product[Knob::Term(term).index()] += self.arithmetic_variance * along;
+        }
+        product
+    }
+}
+
+impl Noise {
+    pub fn of(measurement: &Measurement) -> Self {
+        let (own, shared) = if measurement.run.loose { (0.1, 2.0) } else { (0.03, 1.0) };
+        let (more_own, more_shared) = match measurement.speed.test.phase() {
+            Phase::Prefill => (1.3, 2.5 * shared),
+            Phase::Decode => (1.0, shared),
+        };
+        Self { own: own * more_own, source: 0.03 * more_shared, model: 0.04 * more_shared }
+    }
+}
+
+/// The order of magnitude of a phone's 16-bit TFLOP/s, from which an effective peak starts.
+fn typical_peak(engine: &str) -> f64 {
+    match engine {
+        "cpu" => 1.0,
+        "gpu" => 4.0,
+        _ => 15.0,
+    }
+}

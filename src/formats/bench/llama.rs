@@ -1,0 +1,170 @@
+//! The columns of `llama-bench`, from 2023 on.
+
+use super::record::{Record, SPEED};
+use super::{BadRow, Reading, Rounded};
+use crate::profiles::runtimes::{Era, Speed, Test};
+
+/// The first build numbers of 2024 and of 2025. A shallow clone counts only a few commits.
+const BUILDS: [u32; 3] = [1_000, 1_742, 4_404];
+
+/// What the lines around a Markdown table say.
+pub struct Log<'a> {
+    gpus: Vec<&'a str>,
+    /// The line of each `build:` footer, and its number.
+    builds: Vec<(usize, u32)>,
+}
+
+impl<'a> Log<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let (mut gpus, mut builds) = (Vec::new(), Vec::new());
+        for (line, words) in (1..).zip(text.lines().map(str::trim)) {
+            let cuda = words.strip_prefix("Device ").and_then(|it| it.split_once(": "));
+            let vulkan = words.strip_prefix("ggml_vulkan: ").and_then(|it| it.split_once(" = "));
+            if let Some((index, name)) = cuda.or(vulkan)
+                && index.parse() == Ok(gpus.len())
+            {
+                gpus.extend(name.split([',', '|', '(']).next().map(str::trim));
+            }
+            let footer = words.strip_prefix("build: ").and_then(|it| it.split(['(', ')']).nth(1));
+            builds.extend(footer.and_then(|number| Some((line, number.parse::<u32>().ok()?))));
+        }
+        Self { gpus, builds }
+    }
+
+    fn build_after(&self, line: usize) -> Option<u32> {
+        self.builds.get(self.builds.partition_point(|it| it.0 < line)).map(|it| it.1)
+    }
+}
+
+pub fn wrote(record: &Record) -> bool {
+    record.has(&["model_n_params"]) || (record.has(&["params"]) && record.has(&["test"]))
+}
+
+pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
+    let tokens_per_s = record.measure(SPEED)?.ok_or_else(|| record.bad("the speed is missing"))?;
+    let model = record.text(&["model_type", "model"]);
+    let backend = backend(record);
+    let gpus = match record.text(&["gpu_info"]) {
+        "" => log.gpus.clone(),
+        names => names.split([',', '/']).map(str::trim).collect(),
+    };
+    // Old builds have no micro-batch; Markdown leaves out a column that holds the default.
+    let chunks = [record.count(&["n_ubatch"])?, record.count(&["n_batch"])?];
+    let chunk = chunks[0].unwrap_or(512).min(chunks[1].unwrap_or(u32::MAX)).max(1);
+    let era = era(record, log);
+    let fused = if record.has(&["flash_attn", "fa"]) {
+        record.switch(&["flash_attn", "fa"])
+    } else {
+        // The default was off for as long as the default of ngl was 99.
+        (era != Era::Current || record.text(&["ngl"]) == "99").then_some(false)
+    };
+    Ok(Reading {
+        line: record.line,
+        speed: Speed { test: test(record)?, tokens_per_s },
+        model: model.to_owned(),
+        file: record.text(&["model_filename"]).to_owned(),
+        params: rounded(record, &["model_n_params", "params"]),
+        file_bytes: rounded(record, &["model_size", "size"]),
+        weights: weights(model),
+        cache: record.text(&["type_k"]).to_lowercase(),
+        runtime: "llama.cpp".to_owned(),
+        gpu: gpus.first().copied().unwrap_or_default().to_owned(),
+        era: Some(era),
+        flash_attn: fused,
+        chunk: Some(chunk),
+        threads: record.count(&["n_threads", "threads"])?.filter(|_| backend == "cpu"),
+        gpu_layers: record.text(&["n_gpu_layers", "ngl"]).parse().ok().filter(|_| backend != "cpu"),
+        obstacle: obstacle(record, gpus.len()).filter(|_| backend != "cpu"),
+        backend,
+    })
+}
+
+fn test(record: &Record) -> Result<Test, BadRow> {
+    if record.has(&["test"]) {
+        return record.text(&["test"]).parse().map_err(|cause: String| record.bad(cause));
+    }
+    let [prompt, generated, depth] = ["n_prompt", "n_gen", "n_depth"].map(|it| record.count(&[it]));
+    Test::new(prompt?.unwrap_or(0), generated?.unwrap_or(0), depth?.unwrap_or(0), 1)
+        .map_err(|cause| record.bad(cause))
+}
+
+/// The first accelerator named, since BLAS and RPC only stand beside another backend.
+fn backend(record: &Record) -> String {
+    let mut names = record.text(&["backends", "backend"]).to_lowercase();
+    for flag in ["cuda", "metal", "vulkan", "opencl", "sycl", "kompute"] {
+        if record.switch(&[flag]) == Some(true) {
+            names = flag.to_owned();
+        }
+    }
+    let accelerator = names.split([',', '+']).map(str::trim).find_map(|name| match name {
+        "" | "cpu" | "blas" | "rpc" => None,
+        "mtl" => Some("metal"),
+        "hip" => Some("rocm"),
+        "htp" => Some("hexagon"),
+        name => Some(name),
+    });
+    accelerator.unwrap_or("cpu").to_owned()
+}
+
+fn era(record: &Record, log: &Log) -> Era {
+    let build = record.text(&["build_number"]).parse().ok().or(log.build_after(record.line));
+    match (build.filter(|&build| build >= BUILDS[0]), record.text(&["test_time"]).get(..4)) {
+        (Some(build), _) if build < BUILDS[1] => Era::Y2023,
+        (Some(build), _) if build < BUILDS[2] => Era::Y2024,
+        (None, Some(year)) => year.parse().unwrap_or_default(),
+        _ => Era::Current,
+    }
+}
+
+fn obstacle(record: &Record, gpus: usize) -> Option<&'static str> {
+    let set = |names: &[&str]| {
+        !["", "0", "false", "none", "auto"].contains(&record.text(names).to_lowercase().as_str())
+    };
+    let shares = record.text(&["tensor_split", "ts"]).split(['/', ';']);
+    let shares = shares.filter(|share| share.parse().is_ok_and(|it: f64| it > 0.0)).count();
+    let several = if record.text(&["split_mode", "sm"]).eq_ignore_ascii_case("none") {
+        false
+    } else if shares > 0 {
+        shares > 1
+    } else if set(&["devices", "dev"]) {
+        record.text(&["devices", "dev"]).contains(['/', ','])
+    } else {
+        gpus > 1
+    };
+    if several {
+        Some("it ran on several GPUs; run it on one, with -sm none")
+    } else if set(&["n_cpu_moe", "ncmoe"]) || set(&["tensor_buft_overrides", "ot"]) {
+        Some("it is a partial offload, with some tensors on the CPU; drop -ncmoe and -ot")
+    } else {
+        set(&["no_kv_offload", "nkvo"])
+            .then_some("it is a partial offload, with the cache on the CPU; drop -nkvo")
+    }
+}
+
+/// `llama 8B Q4_K - Medium` gives `q4_k_m`, and `llama 7B all F32 (guessed)` gives `f32`.
+fn weights(model: &str) -> String {
+    let model = model.to_lowercase();
+    let is_type = |word: &&str| {
+        let digits = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let prefix = &word[..word.len() - digits.len()];
+        ["q", "iq", "tq", "f", "bf", "mxfp", "nvfp"].contains(&prefix) && !digits.is_empty()
+    };
+    let Some(name) = model.split_whitespace().rfind(is_type) else { return String::new() };
+    let sizes = [("- small", "_s"), ("- medium", "_m"), ("- large", "_l")];
+    let size = sizes.iter().find(|(word, _)| model.contains(word)).map_or("", |it| it.1);
+    format!("{name}{size}").replace("q2_k_m", "q2_k")
+}
+
+/// `7615616512`, `8.03 B` or `373.71 MiB`.
+fn rounded(record: &Record, names: &[&str]) -> Option<Rounded> {
+    let text = record.text(names).to_lowercase();
+    let units = [("gib", 1_073_741_824.0), ("mib", 1_048_576.0), ("b", 1e9), ("m", 1e6)];
+    if let Some((digits, unit)) = units.iter().find_map(|it| Some((text.strip_suffix(it.0)?, it.1)))
+    {
+        let value: f64 = digits.trim().replace(',', ".").parse().ok()?;
+        return Some(Rounded { value: value * unit, slack: 0.005 * unit });
+    }
+    let value = record.number(names, "", &|value| value >= 1e4).ok()??;
+    // A spreadsheet saves long numbers with three digits.
+    Some(Rounded { value, slack: if text.contains('e') { value * 0.005 } else { 0.0 } })
+}

@@ -1,0 +1,96 @@
+//! A runtime: the parameters that turn the ideal roofline into the speed of real software.
+
+mod costs;
+mod evidence;
+mod support;
+
+pub use costs::{Costs, Knob, Packing, Term};
+pub use evidence::{Evidence, Gap, Kind, Widths, Witness};
+pub use support::{Profile, Support};
+
+use std::sync::Arc;
+
+use crate::model::{Block, Format, Params, Routing};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Runtime {
+    pub name: String,
+    /// The most prompt tokens in one pass.
+    pub chunk: Option<u32>,
+    /// Whether windowed layers reserve a cache for the whole context.
+    pub reserves_windows: bool,
+    /// Absent for the ideal runtime.
+    pub fitted: Option<Arc<Fitted>>,
+}
+
+/// Real software on one device.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fitted {
+    pub profile: &'static Profile,
+    pub kernels: Kernels,
+    pub support: Support,
+    pub evidence: Evidence,
+}
+
+/// Everything that the price of an operator depends on, besides the device's peaks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kernels {
+    pub costs: Costs,
+    pub fused_attention: bool,
+    /// Whether ggml's quantised types are multiplied as integers, and not widened to 16 bits.
+    pub integer: bool,
+    /// The 16-bit peak over the vector units' rate, for a device that gives no FP32 peak.
+    pub matrix_speedup: f64,
+}
+
+/// What the evidence for a prediction depends on, besides the device and the runtime.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject<'a> {
+    pub format: &'a Format,
+    pub params: Params,
+    pub routing: Routing,
+}
+
+/// The factors on a central time that bound its 80% range, fast end first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub prefill: [f64; 2],
+    pub decode: [f64; 2],
+}
+
+impl Runtime {
+    /// The floor: every share of a peak is 1 and every fixed cost is 0.
+    pub fn ideal() -> Self {
+        Self {
+            name: "Ideal roofline".to_owned(),
+            chunk: None,
+            reserves_windows: false,
+            fitted: None,
+        }
+    }
+
+    /// Whether its documentation lists this weight format for the device.
+    pub fn runs(&self, format: &Format) -> bool {
+        self.fitted.as_ref().is_none_or(|it| it.support.runs(format))
+    }
+
+    /// Whether the runtime can run this block; if not, what it lacks.
+    pub fn supports(&self, block: &Block, width: u32, format: &Format) -> Result<(), &'static str> {
+        self.fitted.as_ref().map_or(Ok(()), |it| it.support.check(block, width, format))
+    }
+
+    /// Absent for the ideal runtime, which is a floor and not a prediction.
+    pub fn spread(&self, subject: Subject) -> Option<Spread> {
+        self.fitted.as_ref().map(|it| it.evidence.spread(subject))
+    }
+
+    /// No subject's slow end lies beyond this factor.
+    pub fn widest_spread(&self) -> f64 {
+        self.fitted.as_ref().map_or(1.0, |it| it.evidence.widest())
+    }
+
+    /// A sentence on the measurements behind a prediction.
+    pub fn evidence(&self, subject: Subject) -> Option<String> {
+        self.fitted.as_ref().map(|it| it.evidence.sentence(&self.name, subject))
+    }
+}

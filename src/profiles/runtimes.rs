@@ -1,1 +1,0 @@
-//! Fitted runtimes and the measurements behind them.

@@ -1,0 +1,131 @@
+//! The three tables that `make fit` writes: effects, range widths and left-out predictions.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use strum::VariantArray;
+
+use super::MEASUREMENTS;
+use crate::hardware::runtime::{Gap, Knob, Widths};
+
+/// What each group adds to the logarithm of each knob.
+pub static EFFECTS: LazyLock<BTreeMap<String, [f64; Knob::COUNT]>> = LazyLock::new(|| {
+    let Table { columns, rows } =
+        Table::parse(include_str!("../../../profiles/runtimes/effects.csv"));
+    let places: Vec<_> =
+        Knob::all().map(|it| columns.iter().position(|c| *c == it.name())).collect();
+    let effects =
+        |cells: Vec<f64>| std::array::from_fn(|at| places[at].map_or(0.0, |it| cells[it]));
+    rows.into_iter().map(|(group, cells)| (group, effects(cells))).collect()
+});
+
+/// One for each of [`MEASUREMENTS`].
+pub static LEFT_OUT: LazyLock<Vec<LeftOut>> = LazyLock::new(|| {
+    let table = Table::parse(include_str!("../../../profiles/runtimes/left-out.csv"));
+    let prediction = |ratio: f64, width| (ratio > 0.0).then_some(Prediction { ratio, width });
+    let row = |(_, cells): (_, Vec<f64>)| LeftOut {
+        fitted: cells[0],
+        model: prediction(cells[1], cells[2]),
+        device: prediction(cells[3], cells[4]),
+    };
+    table.rows.into_iter().map(row).collect()
+});
+
+static RANGES: LazyLock<Ranges> = LazyLock::new(|| {
+    let table = Table::parse(include_str!("../../../profiles/runtimes/ranges.csv"));
+    Ranges(table.rows.into_iter().map(|(name, cells)| (name, [cells[0], cells[1]])).collect())
+});
+
+/// Named rows of numbers, in which an empty cell is 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<(String, Vec<f64>)>,
+}
+
+/// How one measurement is predicted, by the shipped fit and by fits that never saw it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LeftOut {
+    /// The predicted speed over the measured one.
+    pub fitted: f64,
+    /// Without this model's speeds on this device. Absent if the device then has no others.
+    pub model: Option<Prediction>,
+    /// Without any speed of this device.
+    pub device: Option<Prediction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prediction {
+    /// The predicted speed over the measured one.
+    pub ratio: f64,
+    /// Half of the 80% range, in logarithms.
+    pub width: f64,
+}
+
+/// Half-widths for prefill and decode, by gap and by class of device.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ranges(pub BTreeMap<String, [f64; 2]>);
+
+impl Ranges {
+    /// The class of a device that belongs to none that was measured.
+    pub const OTHER: &str = "class other";
+
+    pub fn shipped() -> &'static Self {
+        &RANGES
+    }
+
+    pub fn of(&self, class: &str) -> [Widths; 2] {
+        let row = |name: &str| self.0.get(name).copied();
+        let base = row(&format!("class {class}")).or(row(Self::OTHER)).unwrap_or_default();
+        [0, 1].map(|phase| Widths {
+            base: base[phase],
+            gaps: std::array::from_fn(|at| {
+                row(&format!("gap {}", Gap::VARIANTS[at])).map_or(0.0, |it| it[phase])
+            }),
+        })
+    }
+}
+
+impl Prediction {
+    pub fn is_in_range(self) -> bool {
+        self.ratio.ln().abs() <= self.width
+    }
+}
+
+impl Table {
+    fn parse(text: &str) -> Self {
+        let mut lines = text.lines().filter(|line| !line.starts_with('#')).map(|it| it.split(','));
+        let columns = lines.next().into_iter().flatten().skip(1).map(str::to_owned).collect();
+        let row = |mut cells: std::str::Split<char>| {
+            let name = cells.next().unwrap_or_default().to_owned();
+            (name, cells.map(|cell| cell.parse().unwrap_or(0.0)).collect())
+        };
+        Self { columns, rows: lines.map(row).collect() }
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let scale = 10_f64.powi(f.precision().unwrap_or(3) as i32);
+        writeln!(
+            f,
+            "# Written by `make fit`; see docs/accuracy.md.\nname,{}",
+            self.columns.join(",")
+        )?;
+        for (name, cells) in &self.rows {
+            f.write_str(name)?;
+            for cell in cells.iter().map(|cell| (cell * scale).round() / scale) {
+                if cell == 0.0 { f.write_str(",") } else { write!(f, ",{cell}") }?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+/// The 16-bit TFLOP/s that explain the speeds measured on a device that publishes no peak.
+pub fn effective_peak(id: &str) -> Option<f64> {
+    let logs = MEASUREMENTS.iter().find(|it| it.run.device == id)?.setup.logs();
+    Some((logs[Knob::Peak.index()].exp() * 100.0).round() / 100.0)
+}

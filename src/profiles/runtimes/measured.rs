@@ -1,0 +1,98 @@
+//! Published speeds.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::{Era, Setup, Speed, Speeds};
+use crate::hardware::Device;
+use crate::hardware::runtime::{Kind, Subject};
+use crate::model::{Format, Model, Params, Routing};
+use crate::profiles::models::MODELS;
+use crate::profiles::{DEVICES, Profiles, embedded};
+
+const CHECKED: &str = "profiles/measurements is checked by a test";
+
+static RUNS: Profiles<Vec<Run>> = embedded!("measurements");
+
+/// In the order of the files, which `left-out.csv` follows.
+pub static MEASUREMENTS: LazyLock<Vec<Measurement>> = LazyLock::new(|| {
+    let (mut all, mut shapes) = (Vec::new(), BTreeMap::new());
+    for run in RUNS.values().flatten() {
+        let setup = Setup::new(&run.device(), &run.runtime, &run.backend);
+        let setup = Setup { era: run.era, ..setup.expect(CHECKED) };
+        for line in &run.speeds {
+            let weights = line.split(':').nth(1).expect(CHECKED);
+            let Speeds { model, speeds, .. } = line.parse().expect(CHECKED);
+            let (model, preset) = MODELS.get_key_value(&model).expect(CHECKED);
+            let (params, routing) = *shapes.entry(model).or_insert_with(|| {
+                let model = preset.model();
+                (model.params(), model.routing())
+            });
+            let format: Format = weights.parse().expect(CHECKED);
+            all.extend(speeds.into_iter().map(|speed| Measurement {
+                run,
+                setup,
+                model,
+                weights,
+                format: format.clone(),
+                params,
+                routing,
+                speed,
+            }));
+        }
+    }
+    all
+});
+
+/// The speeds that one source gives for one device under the same conditions.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub device: String,
+    runtime: String,
+    backend: String,
+    era: Era,
+    /// Without flash attention.
+    pub unfused: bool,
+    /// The prefill chunk, where it is not the runtime's own.
+    pub chunk: Option<u32>,
+    /// A loosely defined test or a low power mode: it weighs little, and is not scored.
+    pub loose: bool,
+    pub credit: String,
+    pub source: String,
+    /// Whether a language model, and not a script, copied the figures from the source.
+    pub transcribed: bool,
+    pub note: String,
+    speeds: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Measurement {
+    pub run: &'static Run,
+    pub setup: Setup,
+    /// A preset's id.
+    pub model: &'static str,
+    pub weights: &'static str,
+    pub format: Format,
+    pub params: Params,
+    pub routing: Routing,
+    pub speed: Speed,
+}
+
+impl Run {
+    pub fn device(&self) -> Device {
+        DEVICES[&self.device].with_id(&self.device)
+    }
+}
+
+impl Measurement {
+    pub fn kind(&self) -> Kind {
+        Kind::of(Subject { format: &self.format, params: self.params, routing: self.routing })
+    }
+
+    pub fn preset(&self) -> Model {
+        MODELS[self.model].model()
+    }
+}

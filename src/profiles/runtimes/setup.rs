@@ -1,0 +1,222 @@
+//! A runtime and backend on a device, and the groups whose fitted effects it inherits.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use strum::{Display, EnumString, VariantArray};
+
+use super::{BACKENDS, Backend, EFFECTS, MEASUREMENTS, Measurement, RUNTIMES, Ranges};
+use crate::hardware::runtime::{Costs, Evidence, Fitted, Kernels, Knob, Profile, Term, Witness};
+use crate::hardware::{Device, Runtime};
+use crate::model::Format;
+use crate::profiles::DEVICES;
+
+/// The default wherever it was measured, because designs can be exported to it and timed.
+const USUAL: &str = "llama.cpp";
+
+/// When a build was made. Current is 2025 or later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Display, EnumString)]
+pub enum Era {
+    #[default]
+    #[strum(serialize = "current")]
+    Current,
+    #[serde(rename = "2024")]
+    #[strum(serialize = "2024")]
+    Y2024,
+    #[serde(rename = "2023")]
+    #[strum(serialize = "2023")]
+    Y2023,
+}
+
+/// What setups may have in common. A port is a runtime on one backend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Level {
+    All,
+    Engine,
+    Runtime,
+    Backend,
+    Port,
+    Class,
+    Architecture,
+    Board,
+    PortOnArchitecture,
+    PortOnBoard,
+    PortInEra,
+}
+
+/// Empty texts belong to a custom device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Setup {
+    pub runtime: &'static str,
+    pub backend: &'static str,
+    pub era: Era,
+    /// The device's id or, for a power mode, that of the profile it is a mode of.
+    pub board: &'static str,
+    pub class: &'static str,
+    pub architecture: &'static str,
+}
+
+impl Setup {
+    /// With a current build. Absent if the runtime has no such backend for the device.
+    pub fn new(device: &Device, runtime: &str, backend: &str) -> Option<Self> {
+        let (runtime, profile) = RUNTIMES.get_key_value(runtime)?;
+        let backend = profile.backends.iter().find(|it| *it == backend)?;
+        let custom =
+            Self { runtime, backend, era: Era::Current, board: "", class: "", architecture: "" };
+        // Another engine of a listed chip shares nothing with its measurements.
+        let listed = DEVICES.get_key_value(&device.id).filter(|(_, it)| it.engine == device.engine);
+        let Some((id, Device { board, class, architecture, engine, .. })) = listed else {
+            return Some(custom);
+        };
+        let driver = custom.driver();
+        let drives = driver.architectures.iter().any(|it| architecture.starts_with(it.as_str()));
+        let board = if board.is_empty() { id } else { board };
+        (driver.engine == *engine && drives).then_some(Self {
+            board,
+            class,
+            architecture,
+            ..custom
+        })
+    }
+
+    /// Everything that runs on the device, the best supported by measurements first.
+    pub fn all_on(device: &Device) -> Vec<Self> {
+        let mut setups = Vec::new();
+        for (runtime, profile) in RUNTIMES.iter() {
+            setups.extend(profile.backends.iter().filter_map(|it| Self::new(device, runtime, it)));
+        }
+        setups.sort_by_cached_key(|setup| {
+            let here = setup.measured().filter(|it| it.setup.board == setup.board).count();
+            let near = setup.measured().any(|it| setup.is_near(&it.setup));
+            let is_own_engine = setup.driver().engine == device.engine;
+            // A runtime without MoE would hide most of the search space.
+            let preference = match (setup.runtime == USUAL, here) {
+                (true, 1..) => 3,
+                (false, 2..) if setup.profile().max_experts > 0 => 2,
+                (true, _) => 1,
+                (false, _) => 0,
+            };
+            Reverse((
+                is_own_engine,
+                preference,
+                here > 0,
+                near,
+                here * usize::from(preference != 3),
+            ))
+        });
+        setups
+    }
+
+    pub fn profile(&self) -> &'static Profile {
+        &RUNTIMES[self.runtime]
+    }
+
+    pub fn driver(&self) -> &'static Backend {
+        &BACKENDS[self.backend]
+    }
+
+    pub fn name(&self) -> String {
+        let era =
+            if self.era == Era::Current { String::new() } else { format!(" of {}", self.era) };
+        match self.profile() {
+            Profile { name, backends, .. } if backends.len() == 1 => format!("{name}{era}"),
+            Profile { name, .. } => format!("{name}{era} on {}", self.driver().name),
+        }
+    }
+
+    /// The format measured on the board that is the usual one, or else the most measured.
+    pub fn default_weights(&self) -> &'static str {
+        let usual = self.profile().formats[0].as_str();
+        let here: Vec<_> = self.measured().filter(|it| it.setup.board == self.board).collect();
+        // MXFP4 is one model's own format, which nobody would choose for another.
+        let rank = |Measurement { weights, format, .. }: &Measurement| {
+            let count = here.iter().filter(|it| it.format == *format).count();
+            (*weights == usual, *format != Format::Mxfp4, format.main().bits() < 8.0, count)
+        };
+        here.iter().max_by_key(|it| rank(it)).map_or(usual, |it| it.weights)
+    }
+
+    /// The name of the group that the setup belongs to at this level.
+    pub fn group(&self, level: Level) -> Option<String> {
+        let Self { runtime, backend, era, board, class, architecture } = *self;
+        let era = if era == Era::Current { String::new() } else { era.to_string() };
+        let (words, last): (&[&str], _) = match level {
+            Level::All => (&[], "all"),
+            Level::Engine => (&["engine"], self.driver().engine.as_str()),
+            Level::Runtime => (&["runtime"], runtime),
+            Level::Backend => (&["backend"], backend),
+            Level::Port => (&[runtime], backend),
+            Level::Class => (&["class"], class),
+            Level::Architecture => (&["architecture"], architecture),
+            Level::Board => (&["device"], board),
+            Level::PortOnArchitecture => (&[runtime, backend, "architecture"], architecture),
+            Level::PortOnBoard => (&[runtime, backend, "device"], board),
+            Level::PortInEra => (&[runtime, backend, "era"], era.as_str()),
+        };
+        (!last.is_empty()).then(|| [words, &[last]].concat().join(" "))
+    }
+
+    /// The logarithm of each fitted number: the sum of its groups' effects.
+    pub fn logs(&self) -> [f64; Knob::COUNT] {
+        let groups = Level::VARIANTS.iter().filter_map(|&level| EFFECTS.get(&self.group(level)?));
+        groups.fold([0.0; Knob::COUNT], |sum, effects| {
+            std::array::from_fn(|at| sum[at] + effects[at])
+        })
+    }
+
+    pub fn kernels(&self, logs: &[f64; Knob::COUNT], fused_attention: bool) -> Kernels {
+        let (mut costs, driver) = (Costs::from_logs(logs), self.driver());
+        if !self.profile().portable {
+            costs[Term::Issue] = 0.0;
+        }
+        let matrix_speedup = if driver.engine == "cpu" { 2.0 } else { 8.0 };
+        Kernels { costs, fused_attention, integer: driver.integer, matrix_speedup }
+    }
+
+    /// What these measurements say about this setup, without the widths of its range.
+    pub fn evidence<'a>(&self, measurements: impl Iterator<Item = &'a Measurement>) -> Evidence {
+        let mut evidence = Evidence::default();
+        for measurement in measurements.filter(|it| self.is_same_port(&it.setup)) {
+            evidence.anywhere += 1;
+            if self.is_near(&measurement.setup) {
+                evidence.add(Witness {
+                    phase: measurement.speed.test.phase(),
+                    kind: measurement.kind(),
+                    same_device: measurement.setup.board == self.board,
+                    same_era: measurement.setup.era == self.era,
+                });
+            }
+        }
+        evidence
+    }
+
+    pub fn fitted(&self, device: &Device, fused_attention: bool) -> Fitted {
+        let mut evidence = self.evidence(MEASUREMENTS.iter());
+        evidence.widths = Ranges::shipped().of(self.class);
+        Fitted {
+            profile: self.profile(),
+            kernels: self.kernels(&self.logs(), fused_attention),
+            support: self.profile().support(device),
+            evidence,
+        }
+    }
+
+    pub fn runtime(&self, fitted: Fitted) -> Runtime {
+        let Profile { chunk, reserves_windows, .. } = *self.profile();
+        Runtime { name: self.name(), chunk, reserves_windows, fitted: Some(Arc::new(fitted)) }
+    }
+
+    fn measured(&self) -> impl Iterator<Item = &'static Measurement> {
+        MEASUREMENTS.iter().filter(|it| self.is_same_port(&it.setup))
+    }
+
+    fn is_same_port(&self, other: &Self) -> bool {
+        (self.runtime, self.backend) == (other.runtime, other.backend)
+    }
+
+    fn is_near(&self, other: &Self) -> bool {
+        self.board == other.board
+            || (!self.architecture.is_empty() && self.architecture == other.architecture)
+    }
+}

@@ -1,0 +1,131 @@
+//! A user's calibration, as a link holds it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use strum::VariantArray;
+
+use crate::fit::runtime::Adjustment;
+use crate::hardware::runtime::{Fitted, Kind, Subject, Term, Witness};
+use crate::model::{Format, Model};
+use crate::profiles::models::MODELS;
+use crate::profiles::runtimes::Speeds;
+use crate::scenario::quoted;
+use crate::search::Design;
+
+/// Stands for a model that is neither a preset nor a design: the scenario's own.
+pub const OWN_MODEL: &str = "own";
+const SCATTER: &str = "scatter";
+/// Half of an 80% range, in standard deviations.
+const RANGE_DEVIATIONS: f64 = 1.2816;
+/// What is left of a class's range once the user's own device and build are known.
+const CALIBRATED_WIDTH: f64 = 0.08;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fit {
+    pub terms: Vec<Adjustment>,
+    /// The root mean square of the residuals, in log speed.
+    pub scatter: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Measured(pub Vec<Speeds>);
+
+impl Fit {
+    pub const SYNTAX: &str = "terms and values, as in bandwidth:0.71,kernel_us:4.2";
+
+    pub(super) fn apply(&self, measured: &Measured, fitted: &mut Fitted) {
+        for &(term, value) in &self.terms {
+            fitted.kernels.costs[term] = value;
+        }
+        let evidence = &mut fitted.evidence;
+        let mut timed = [false; 2];
+        for Speeds { model, weights, speeds } in &measured.0 {
+            let Ok(format) = &weights.parse::<Format>() else { continue };
+            let kind = named_model(model).map_or_else(
+                || Kind::of_format(format),
+                |it| Kind::of(Subject { format, params: it.params(), routing: it.routing() }),
+            );
+            for phase in speeds.iter().map(|it| it.test.phase()) {
+                evidence.add(Witness { phase, kind, same_device: true, same_era: true });
+                evidence.own += 1;
+                timed[phase as usize] = true;
+            }
+        }
+        for (widths, _) in evidence.widths.iter_mut().zip(timed).filter(|it| it.1) {
+            widths.base = widths.base.min(CALIBRATED_WIDTH).hypot(RANGE_DEVIATIONS * self.scatter);
+        }
+    }
+}
+
+impl Measured {
+    pub const SYNTAX: &str =
+        "speeds as in qwen3-4b:q4_0:pp512/91.1:tg128/26.7, separated by commas";
+}
+
+/// A preset or a design, by its id.
+pub fn named_model(id: &str) -> Option<Model> {
+    MODELS.get(id).map(|it| it.model()).or_else(|| Some(id.parse::<Design>().ok()?.model()))
+}
+
+impl FromStr for Fit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut fit = Self::default();
+        for pair in text.to_lowercase().split(',') {
+            let parsed =
+                pair.split_once(':').and_then(|it| Some((it.0.trim(), it.1.trim().parse().ok()?)));
+            let (name, value): (_, f64) =
+                parsed.ok_or_else(|| format!("must be {}", Self::SYNTAX))?;
+            match name.parse::<Term>() {
+                Ok(term) => {
+                    let range =
+                        if term.is_share() { "above 0 and at most 1" } else { "from 0 to 1e7" };
+                    fit.terms
+                        .push((term, term.held(value).ok_or(format!("{term} must be {range}"))?));
+                }
+                Err(_) if name == SCATTER && (0.0..=3.0).contains(&value) => fit.scatter = value,
+                Err(_) => {
+                    let names: Vec<_> = Term::VARIANTS.iter().map(Term::to_string).collect();
+                    let (pair, names) = (quoted(pair), names.join(", "));
+                    return Err(format!("{pair} is not one of {names}, or a scatter from 0 to 3"));
+                }
+            }
+        }
+        Ok(fit)
+    }
+}
+
+impl fmt::Display for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for &(term, held) in &self.terms {
+            let shown = term.shown(held.min(1e6));
+            write!(f, "{term}:{},", format!("{shown:.2e}").parse().unwrap_or(shown))?;
+        }
+        write!(f, "{SCATTER}:{:.2}", self.scatter.min(3.0))
+    }
+}
+
+impl FromStr for Measured {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let speeds = |text: &str| {
+            let speeds: Speeds = text.parse()?;
+            speeds.weights.parse::<Format>().map_err(|error| error.to_string())?;
+            if speeds.model == OWN_MODEL || named_model(&speeds.model).is_some() {
+                Ok(speeds)
+            } else {
+                Err(format!("{} is not a preset or a design", quoted(&speeds.model)))
+            }
+        };
+        text.to_lowercase().split(',').map(speeds).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl fmt::Display for Measured {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Speeds::to_string).collect::<Vec<_>>().join(","))
+    }
+}

@@ -1,0 +1,227 @@
+//! The Calibrate view's part on speed: what to run, where to paste it, and what it changed.
+
+use super::timing::bench_command;
+use super::{Calibrate, signed, warnings};
+use crate::answer::Session;
+use crate::answer::runtimes::{self as answer, CalibratedTerm, Calibration, OwnSpeed};
+use crate::report::{
+    Action, Axis, Button, Column, Ink, Layer, Mark, Part, Plot, Report, Row, Span, Symbol, Table,
+    Text, Upload, Value, grouped, percent,
+};
+use crate::scenario::runtime::{FIT, MEASURED, TYPED_DECODE, TYPED_PREFILL};
+use crate::scenario::{Keys, Problem, Scenario, display};
+use crate::text;
+use crate::views::design::shape;
+use crate::views::model::objective_name;
+use crate::views::{Command, form};
+use crate::workload::Phase;
+
+pub const FRONTIER_TITLE: &str = "How the frontier moved";
+
+/// A run this close to what the profile predicts has little left to tune.
+const AT_ROOF: f64 = 0.87;
+const MOST_ROWS: usize = 200;
+
+const EXAMPLE: &str = "\
+Paste llama-bench's output as it came, or a table from any runtime:
+
+model,weights,prompt,output,prefill_tokens_per_s,decode_tokens_per_s
+qwen3-0.6b,q4_k_m,512,128,4200,95";
+
+pub fn state(scenario: &Scenario) -> Result<Report, Problem> {
+    let device = &scenario.device.name;
+    if !is_calibrated(scenario) {
+        return Ok(vec![
+            Part::Headline(text![format!("Make the predictions match your {device}")]),
+            Part::Paragraph(text![
+                "Until then they rest on published speeds. One run on your own device corrects every \
+                 view, narrows the ranges and travels in the link. Nothing is uploaded."
+            ]),
+        ]);
+    }
+    let speeds = answer::own_speeds(scenario)?;
+    let button = |label: &str, keys: &[(&str, &str)]| Button {
+        label: label.to_owned(),
+        action: Action::Change(keys.iter().copied().collect()),
+    };
+    let mut report = vec![Part::Headline(text![format!("Calibrated to your {device}")])];
+    report.push(Part::Paragraph(text![
+        "Every view now uses your calibration, and the link holds it."
+    ]));
+    report.push(Part::Buttons(vec![
+        button("See the best design", &[(display::VIEW.name, "design")]),
+        button("Remove the calibration", &[(FIT.name, ""), (MEASURED.name, "")]),
+    ]));
+    if !speeds.is_empty() {
+        let table = Part::Table(residuals("link-speeds", &speeds));
+        report.push(Part::Details("The speeds in the link".to_owned(), vec![table]));
+    }
+    Ok(report)
+}
+
+pub fn inputs(scenario: &Scenario) -> Report {
+    let mut report = vec![
+        Part::Paragraph(text![
+            "Run this on the device, with any GGUF of a listed or imported model. Two models of \
+             different sizes tell more than one."
+        ]),
+        Part::Code(bench_command("model.gguf", scenario)),
+        Part::Upload(Upload {
+            command: Calibrate::NAME.to_owned(),
+            label: "Drop or choose the output".to_owned(),
+            example: EXAMPLE.to_owned(),
+            hub: false,
+        }),
+        Part::Heading("Or type two speeds".to_owned()),
+        Part::Paragraph(text![format!(
+            "As measured with {} in {}, {} tokens in and {} out.",
+            scenario.subject().name,
+            scenario.formats.weights,
+            grouped(scenario.workload.prompt.into()),
+            grouped(scenario.workload.output.into())
+        )]),
+        form::fields(scenario, &[TYPED_PREFILL, TYPED_DECODE]),
+    ];
+    if [TYPED_PREFILL, TYPED_DECODE].iter().any(|key| !scenario.value(key).is_empty()) {
+        match answer::calibrate(scenario, Vec::new()) {
+            Ok(calibration) => {
+                let action = Action::Open(Keys::from_link(&calibration.link).unwrap_or_default());
+                if calibration.rows.iter().any(is_possible) {
+                    report.push(Part::Buttons(vec![Button {
+                        label: "Use this calibration".to_owned(),
+                        action,
+                    }]));
+                }
+                report.extend(result(&calibration));
+            }
+            Err(problem) => report.extend(warnings(&[problem.message])),
+        }
+    }
+    report
+}
+
+pub fn result(calibration: &Calibration) -> Report {
+    let Calibration { device, runtime, fitted, rows, .. } = calibration;
+    let mut report = warnings(&calibration.warnings);
+    let used: Vec<_> = rows.iter().filter(|it| is_possible(it)).collect();
+    if let Some(worst) = used.iter().map(|it| it.residual.abs()).max_by(f64::total_cmp) {
+        let plural = |count: usize, noun: &str| {
+            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+        };
+        report.push(Part::Paragraph(text![
+            format!(
+                "{} of {runtime} on {device} set {}. ",
+                plural(used.len(), "speed"),
+                plural(fitted.len(), "term")
+            ),
+            "The largest residual is ",
+            Span::Strong(percent(worst)),
+            "; what the rows do not determine keeps the profile's value.",
+        ]));
+        let verdicts =
+            [Phase::Decode, Phase::Prefill].into_iter().filter_map(|phase| roof(&used, phase));
+        report.push(Part::List(verdicts.collect()));
+    }
+    report.push(Part::Table(residuals("residuals", rows)));
+    if !fitted.is_empty() {
+        report.push(Part::Table(terms(fitted)));
+    }
+    report
+}
+
+pub fn frontier(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+    if !is_calibrated(scenario) {
+        return Ok(Vec::new());
+    }
+    let (budget, objective) = (&scenario.budget, scenario.budget.objective);
+    let alt = "Predicted loss against time for the best designs, before and after calibration.";
+    let axes = (Axis::log(objective_name(objective), "ms"), Axis::linear("Predicted loss", ""));
+    let mut plot = Plot::new(FRONTIER_TITLE, alt, axes.0, axes.1);
+    let mut bests = Vec::new();
+    for (label, ink, scenario) in [
+        ("Published", Ink::Muted, &answer::uncalibrated(scenario)?),
+        ("Yours", Ink::Series(0), scenario),
+    ] {
+        let search = scenario.search()?;
+        let frontier = session.frontier(&search);
+        let place = |it: &crate::search::Found| (it.cost.time.of(objective).ms(), it.loss);
+        plot = plot.with(Layer::line(label, ink, frontier.all.iter().map(place).collect()));
+        let best = search.best_on(&frontier, budget);
+        let mark = best.map(|it| Mark::new(place(&it).0, it.loss, shape(&it.design)).sized(6.0));
+        plot = plot.with(Layer::marks(ink, Symbol::Ring, mark.into_iter().collect()));
+        bests.push(best.map_or_else(|| "none".to_owned(), |it| shape(&it.design)));
+    }
+    let sentence = if bests[0] == bests[1] {
+        text!["The best design within the budget is still ", Span::Strong(bests.remove(1)), "."]
+    } else {
+        let before = format!(". It was {}.", bests[0]);
+        text!["The best design within the budget is now ", Span::Strong(bests.remove(1)), before]
+    };
+    let plot = plot.with(Layer::Budget { x: budget.max_ms, label: "budget".to_owned(), key: None });
+    Ok(vec![Part::Paragraph(sentence), Part::Chart(plot)])
+}
+
+fn is_calibrated(scenario: &Scenario) -> bool {
+    scenario.runtime.fitted.is_some() && !scenario.value(&FIT).is_empty()
+}
+
+fn is_possible(speed: &OwnSpeed) -> bool {
+    speed.tokens_per_s <= speed.tokens_per_s_ideal
+}
+
+/// The reachable roof is what published runs of the runtime lead one to expect of the device.
+fn roof(speeds: &[&OwnSpeed], phase: Phase) -> Option<Text> {
+    let speeds: Vec<_> = speeds.iter().filter(|it| it.phase == phase).collect();
+    let share_of = |other: fn(&OwnSpeed) -> f64| {
+        let logs = speeds.iter().map(|it| (it.tokens_per_s / other(it)).ln());
+        (logs.sum::<f64>() / speeds.len() as f64).exp()
+    };
+    let name = if phase == Phase::Decode { "Decode" } else { "Prefill" };
+    let (usual, ideal) =
+        (share_of(|it| it.tokens_per_s_profile), share_of(|it| it.tokens_per_s_ideal));
+    let (verdict, advice) = if usual >= AT_ROOF {
+        ("is at the reachable roof", "Tuning is unlikely to gain much.")
+    } else {
+        ("is below the reachable roof", "Check the power mode, cooling, threads and build.")
+    };
+    let shares = format!(
+        ": {} of what published runs suggest for this device, and {} of the ideal roofline. {advice}",
+        percent(usual),
+        percent(ideal)
+    );
+    speeds.first().map(|_| text![Span::Strong(format!("{name} {verdict}")), shares])
+}
+
+fn residuals(id: &str, speeds: &[OwnSpeed]) -> Table {
+    let columns = vec![
+        Column::new("Model", ""),
+        Column::new("Weights", ""),
+        Column::new("Test", "")
+            .explained("pp is prefill and tg decode, of so many tokens; d is the context before."),
+        Column::new("Measured", "tok/s"),
+        Column::new("Before", "tok/s").explained("Predicted from published speeds."),
+        Column::new("After", "tok/s").explained("Predicted with the calibration."),
+        Column::new("Residual", "%")
+            .explained("How far the calibrated prediction is from the measurement."),
+        Column::new("Ideal", "tok/s").explained("The roofline, which no runtime beats."),
+    ];
+    let row = |it: &OwnSpeed| {
+        let mut values: Vec<_> = [&it.model, &it.weights, &it.test].map(Value::text).into();
+        let speeds = [it.tokens_per_s, it.tokens_per_s_profile, it.tokens_per_s_calibrated];
+        values.extend(speeds.map(|it| Value::number(it, "tok/s")));
+        values.extend([signed(it.residual), Value::number(it.tokens_per_s_ideal, "tok/s")]);
+        Row::new(values)
+    };
+    let title =
+        if speeds.len() > MOST_ROWS { "Residuals of the first 200 speeds" } else { "Residuals" };
+    Table::new(id, title, columns, speeds.iter().take(MOST_ROWS).map(row).collect())
+}
+
+fn terms(fitted: &[CalibratedTerm]) -> Table {
+    let row = |it: &CalibratedTerm| {
+        let [before, after] = [it.profile, it.value].map(|it| Value::number(it, ""));
+        Row::new(vec![Value::text(&it.name), before, after, Value::text(it.meaning)])
+    };
+    let columns = ["Term", "Before", "After", "Meaning"].map(|it| Column::new(it, "")).into();
+    Table::new("fitted", "Fitted terms", columns, fitted.iter().map(row).collect())
+}

@@ -1,0 +1,51 @@
+//! The two commands that time a design on the user's own device.
+
+use crate::answer::{Session, verdict};
+use crate::formats::gguf_export::RandomGguf;
+use crate::model::Format;
+use crate::profiles::runtimes::Setup;
+use crate::report::{Action, Part, Report, Span, bytes};
+use crate::scenario::{Keys, Problem, Scenario, display};
+use crate::text;
+
+/// A short and a long prompt, and decode with an empty and a filled cache: enough to tell the
+/// weights, the attention and the fixed costs apart.
+pub fn bench_command(file: &str, scenario: &Scenario) -> String {
+    let fused = scenario.runtime.fitted.as_ref().is_none_or(|it| it.kernels.fused_attention);
+    format!("llama-bench -m {file} -fa {} -p 64,512 -n 32 -d 0,1024 -r 3 -o csv", u8::from(fused))
+}
+
+pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+    let Some(found) = verdict(scenario, session)?.shown else { return Ok(Vec::new()) };
+    let (design, chosen) = (found.design, &scenario.formats.weights);
+    let fallback = || {
+        let setups = Setup::all_on(&scenario.device);
+        let format =
+            setups.iter().filter_map(|it| it.default_weights().parse().ok()).find(Format::is_ggml);
+        RandomGguf::new(design, &format.unwrap_or(Format::F16))
+    };
+    let gguf = match RandomGguf::new(design, chosen).or_else(|_| fallback()) {
+        Ok(gguf) => gguf,
+        Err(why) => {
+            return Ok(vec![Part::Paragraph(text![format!("This design cannot be timed: {why}.")])]);
+        }
+    };
+    let (file, format) = (gguf.file_name(), &gguf.format);
+    let instead =
+        if format == chosen { String::new() } else { format!(", since GGUF has no {chosen}") };
+    let calibrate = Keys::default().with(display::VIEW.name, "calibrate");
+    Ok(vec![
+        Part::Paragraph(text![format!(
+            "Speed depends on a model's shape and not on what it has learnt. Write this design with \
+             random weights ({}, {format}{instead}), and time it on your device with llama.cpp:",
+            bytes(gguf.bytes() as f64)
+        )]),
+        Part::Code(format!("rafter export gguf design={design} weights={format} --output {file}")),
+        Part::Code(bench_command(&file, scenario)),
+        Part::Paragraph(text![
+            "Paste the output into ",
+            Span::Action("Calibrate".to_owned(), Action::Change(calibrate)),
+            ", which knows the design by the file's name.",
+        ]),
+    ])
+}
