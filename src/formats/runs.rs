@@ -37,7 +37,7 @@ pub struct Runs {
     pub runs: Vec<Run>,
     /// The column or the number that each quantity was taken from.
     pub sources: Vec<(Quantity, String)>,
-    /// Lines that hold no number.
+    /// Lines that hold no run.
     pub skipped: Vec<usize>,
 }
 
@@ -129,7 +129,9 @@ impl Runs {
             table.rows.iter().map(|row| layout.run(row)).collect::<Result<Vec<_>, _>>()?;
         runs.sort_by_cached_key(|run| (run.shape.logs().map(f64::to_bits), run.loss.to_bits()));
         let describe = |(quantity, source): &(Quantity, Source)| match *source {
-            Source::Column(column) => (*quantity, table.header.text(column).to_owned()),
+            Source::Column(column) => {
+                (*quantity, table.header.text(column).to_lowercase().replace(' ', "_"))
+            }
             Source::Constant(value) => (*quantity, value.to_string()),
         };
         let sources = layout.sources.iter().map(describe).collect();

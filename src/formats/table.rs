@@ -6,6 +6,7 @@ pub const MAX_BYTES: usize = 10_000_000;
 const MAX_ROWS: usize = 100_000;
 /// How many lines of titles and logs may stand above the header.
 const HEADER_WITHIN: usize = 500;
+const SUMMARIES: [&str; 5] = ["total", "sum", "mean", "average", "median"];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TableError {
@@ -25,7 +26,7 @@ pub enum TableError {
 pub struct Table {
     pub header: Row,
     pub rows: Vec<Row>,
-    /// Lines below the header that hold words but no number, such as notes.
+    /// Lines below the header that are notes, with no number, or totals.
     pub skipped: Vec<usize>,
     decimal: Option<Mark>,
 }
@@ -50,7 +51,8 @@ impl Table {
         let header = rows.remove(0);
 
         rows.retain(|row| row.cells != header.cells && !row.is_blank());
-        let (rows, notes): (Vec<_>, Vec<_>) = rows.into_iter().partition(Row::has_number);
+        let (rows, notes): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.has_number() && !row.is_summary());
         if rows.len() > MAX_ROWS {
             return Err(TableError::TooLong);
         }
@@ -125,6 +127,11 @@ impl Row {
     /// Empty, or the rule under a Markdown header.
     fn is_blank(&self) -> bool {
         self.cells.iter().all(|cell| cell.chars().all(|c| "-:=+`\u{1a}".contains(c)))
+    }
+
+    fn is_summary(&self) -> bool {
+        let first = self.cells.iter().find(|cell| !cell.is_empty());
+        first.is_some_and(|cell| SUMMARIES.contains(&plain(cell).as_str()))
     }
 
     fn has_number(&self) -> bool {

@@ -174,7 +174,7 @@ fn warnings(table: &Runs, fit: &LawFit, runs: &[FittedRun], cv_rmse: f64) -> Vec
     let outliers = runs.iter().filter(|run| (run.predicted - run.observed).abs() > far);
     let outliers: Vec<_> = outliers.map(|run| run.line as usize).collect();
     for (what, lines) in [
-        ("Skipped, as they hold no number", &table.skipped),
+        ("Skipped as notes or totals", &table.skipped),
         ("Far from the law, and given little weight", &outliers),
     ] {
         let named: Vec<_> = lines.iter().take(LINES_NAMED).map(usize::to_string).collect();

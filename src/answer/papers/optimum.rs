@@ -139,8 +139,9 @@ fn first_order(scenario: &Scenario, search: &Search, width: u32) -> FirstOrder {
         kv_bytes: formats.cache.bytes(1.0).0,
         batch: workload.batch.into(),
         cached: workload.cached.into(),
-        prompt: workload.prompt.into(),
-        output: workload.output.into(),
+        prompt: workload.prefill_tokens(),
+        // An action expert's steps do not pass through the language model.
+        output: if workload.policy.expert.is_some() { 1.0 } else { workload.output.into() },
         least,
         greatest,
         budgets,
@@ -209,7 +210,12 @@ fn optimum_warnings(
     let ways: Vec<_> =
         scenario.law.extrapolations(&problem.shape(optimum.shape), weights).collect();
     warnings.extend(warnings::extrapolated("the optimum", &ways));
+    let policy = &scenario.workload.policy;
     let caveats = [
+        (
+            policy.cameras.is_some() || policy.expert.is_some(),
+            "The first-order model is of the language model alone, without a vision encoder or an action expert.",
+        ),
         (
             !has_best,
             "No real design meets this budget: the first-order model leaves out the output head and the runtime.",
@@ -253,7 +259,7 @@ impl Discrete {
         let time = vec![
             ("Counted by the first-order model", counted),
             ("Output head", head),
-            ("Prefill attention, activations, experts read and the rest", floor - head - counted),
+            ("Prefill attention, activations and every other operator", floor - head - counted),
             ("Runtime short of the peaks", central - floor),
             ("Margin for the slow end of the range", judged - central),
         ];

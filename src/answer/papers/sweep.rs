@@ -1,6 +1,7 @@
 //! One mechanism for every roofline comparison: a list of cases, each a change to the scenario.
 
 use crate::analysis::papers::potential::Placement;
+use crate::answer::runtimes::{OwnSpeed, own_speeds};
 use crate::answer::{Estimate, estimate_model};
 use crate::model::{Attention, Block, Ends, Ffn, Latent, Model, Routing};
 use crate::report::grouped;
@@ -23,6 +24,8 @@ pub struct Case {
     /// The swept quantity, where it is a number.
     pub value: Option<f64>,
     pub change: Keys,
+    /// Keys that hold for the comparison only, and that choosing the case does not set.
+    pub assumed: Keys,
     /// A model that no key describes, in place of the scenario's.
     pub model: Option<Model>,
 }
@@ -55,7 +58,9 @@ pub fn sweep(scenario: &Scenario, cases: Vec<Case>) -> Swept {
 }
 
 fn estimate(scenario: &Scenario, case: &Case) -> Result<Estimate, Problem> {
-    let scenario = scenario.with(&case.change)?;
+    let mut change = case.change.clone();
+    change.extend(case.assumed.iter());
+    let scenario = scenario.with(&change)?;
     estimate_model(&scenario, case.model.as_ref().unwrap_or(&scenario.subject()))
 }
 
@@ -78,8 +83,16 @@ pub fn place(estimate: &Estimate, span: Span) -> Placement {
 }
 
 /// The speeds that the user measured, each at the intensity of its own test.
-pub fn measured(_scenario: &Scenario) -> Vec<(String, Placement)> {
-    Vec::new()
+pub fn measured(scenario: &Scenario, under: &Placement) -> Vec<(String, Placement)> {
+    let point = |it: OwnSpeed| {
+        let placement = Placement {
+            intensity: it.flops_per_byte,
+            performance: FlopsPerSecond(it.tflops * 1e12),
+            ..*under
+        };
+        (format!("{} {}", it.model, it.test), placement)
+    };
+    own_speeds(scenario).unwrap_or_default().into_iter().map(point).collect()
 }
 
 /// The scenario's model, then those listed beside it.
@@ -95,7 +108,7 @@ pub fn cases(scenario: &Scenario, sweep: Sweep) -> Vec<Case> {
             label: grouped(value.into()),
             value: Some(value.into()),
             change: Keys::default().with(key.name, value),
-            model: None,
+            ..Case::default()
         };
         values.iter().map(case).collect()
     };
@@ -104,19 +117,32 @@ pub fn cases(scenario: &Scenario, sweep: Sweep) -> Vec<Case> {
         Sweep::Context => numbered(&workload::PROMPT, &CONTEXTS),
         Sweep::Batch => numbered(&workload::BATCH, &BATCHES),
         Sweep::Depth => DEPTHS.map(|depth| at_depth(&scenario.subject(), depth)).into(),
-        Sweep::Format => FORMATS.map(|format| setting(&model::WEIGHTS, format)).into(),
+        Sweep::Format => formats(scenario),
         Sweep::Attention => attention_kinds(),
         Sweep::Device => {
-            // Only the ideal runtime exists on every device, and the format stays the same.
+            // Only the ideal runtime exists on every device, and the formats stay the same.
             let mut cases =
                 others(&scenario.device.name, &device::DEVICE, &scenario.papers.devices);
             for case in &mut cases {
-                case.change.extend([("runtime", "ideal"), ("runtime.", ""), ("backend", "")]);
-                case.change.set(model::WEIGHTS.name, scenario.value(&model::WEIGHTS));
+                case.assumed.extend([("runtime", "ideal"), ("runtime.", ""), ("backend", "")]);
+                case.assumed.extend(
+                    [model::WEIGHTS, model::KV].map(|key| (key.name, scenario.value(&key))),
+                );
             }
             cases
         }
     }
+}
+
+/// The scenario's weight format, then the common ones that its runtime has.
+pub fn formats(scenario: &Scenario) -> Vec<Case> {
+    let own = scenario.value(&model::WEIGHTS);
+    let runs = |id: &&str| *id != own && id.parse().is_ok_and(|it| scenario.runtime.runs(&it));
+    [own]
+        .into_iter()
+        .chain(FORMATS.into_iter().filter(runs))
+        .map(|id| setting(&model::WEIGHTS, id))
+        .collect()
 }
 
 /// What choosing this value on the page would change.

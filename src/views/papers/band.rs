@@ -53,10 +53,10 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
     let unknown = if held.is_empty() {
         String::new()
     } else {
-        format!(", or whether the paper's {} suit your runs", held.join(", "))
+        format!(", or any error in what keeps the paper's value ({})", held.join(", "))
     };
     report.push(paragraph(format!(
-        "The band shows the noise in your runs. It cannot show whether the law has the right form outside their range{unknown}."
+        "The band shows the noise in your runs. It cannot show a fault in the law's form outside their range{unknown}."
     )));
     Ok(report)
 }

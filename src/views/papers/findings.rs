@@ -50,7 +50,7 @@ pub fn outside(session: &mut Session) -> Result<Report, Problem> {
             source("Ludziejewski et al.", "https://arxiv.org/abs/2502.05172"),
             " and the ",
             source("Gemstones runs", address),
-            " of McLeish et al. Both trained on other text, so only differences in loss can be compared.",
+            " of McLeish et al. Each has its own recipe, so only differences in loss can be compared.",
         ]),
         list(checks),
         Part::Chart(gemstones(&trials)),

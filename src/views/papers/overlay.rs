@@ -2,13 +2,13 @@
 
 use super::paragraph;
 use crate::answer::Session;
-use crate::answer::papers::sweep::{Case, setting};
+use crate::answer::papers::sweep::{Case, formats, setting};
 use crate::report::{
     Action, Axis, Column, Emphasis, Ink, Layer, Mark, Part, Plot, Report, Row, Symbol, Table,
     Value, millis,
 };
 use crate::scenario::papers::{self, Overlay};
-use crate::scenario::{Problem, Scenario, model, workload};
+use crate::scenario::{Key, Problem, Scenario, model, workload};
 use crate::search::Found;
 use crate::views::design::shape;
 use crate::views::form;
@@ -17,7 +17,7 @@ use crate::views::model::objective_name;
 pub const TITLE: &str = "Frontiers by objective and by number format";
 
 const OBJECTIVES: [&str; 3] = ["total", "prefill", "decode"];
-const FORMATS: [&str; 5] = ["f16", "int8", "int4-awq", "q8_0", "q4_k_m"];
+
 /// The loss axis stops this far above the lowest: the shallowest designs would flatten the rest.
 const LOSS_SPAN: f64 = 0.9;
 
@@ -35,18 +35,14 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
         return Ok(vec![paragraph("No design fits in memory, so there is no frontier.")]);
     };
     let by_format = scenario.papers.overlay == Overlay::Format;
-    let (key, others) = if by_format {
-        (model::WEIGHTS, &FORMATS[..])
+    let (key, cases) = if by_format {
+        (model::WEIGHTS, formats(scenario))
     } else {
-        (workload::OBJECTIVE, &OBJECTIVES[..])
+        (workload::OBJECTIVE, OBJECTIVES.map(|id| setting(&workload::OBJECTIVE, id)).into())
     };
-    let current = scenario.value(&key);
     let mut series = Vec::new();
-    for value in
-        [current].into_iter().chain(others.iter().copied().filter(|&value| value != current))
-    {
-        let case = setting(&key, value);
-        // A format that this device or runtime cannot run has no frontier to show.
+    for case in cases {
+        // A format that this device cannot run has no frontier to show.
         let Ok(search) = scenario.with(&case.change).and_then(|changed| changed.search()) else {
             continue;
         };
@@ -75,7 +71,7 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
             best.loss,
             if by_format { objective_name(search.objective) } else { "Time" },
         )),
-        Part::Table(table(&series, key.label, best.loss)),
+        Part::Table(table(&series, &key, scenario, best.loss)),
         paragraph(caveat),
     ])
 }
@@ -101,14 +97,17 @@ fn plot(series: &[Series], loss: f64, time: &str) -> Plot {
                 format!("{}: {}\n{}", case.label, millis(*ms), shape(&found.design)),
             )
         };
-        plot.layers.push(Layer::line(&case.label, ink, points.clone()));
-        plot.layers.push(Layer::marks(ink, Symbol::nth(at), equal.iter().map(mark).collect()));
+        // The lines run together at their ends, so each is named where it crosses the level.
+        let marks = equal.iter().map(|it| mark(it).sized(4.5).labelled(&case.label)).collect();
+        let label = if equal.is_some() { "" } else { &case.label };
+        plot.layers.push(Layer::line(label, ink, points.clone()));
+        plot.layers.push(Layer::marks(ink, Symbol::nth(at), marks));
     }
     plot
 }
 
-fn table(series: &[Series], what: &str, loss: f64) -> Table {
-    let row = |(at, Series { case, equal, .. }): (usize, &Series)| {
+fn table(series: &[Series], key: &Key, scenario: &Scenario, loss: f64) -> Table {
+    let row = |Series { case, equal, .. }: &Series| {
         let mut values = vec![Value::text(&case.label)];
         values.extend(match equal {
             Some((found, ms)) => [
@@ -118,15 +117,16 @@ fn table(series: &[Series], what: &str, loss: f64) -> Table {
             ],
             None => ["None fits in memory", "", ""].map(Value::text),
         });
-        let emphasis = if at == 0 { Emphasis::Selected } else { Emphasis::Normal };
+        let chosen = case.change.get(key.name) == Some(scenario.value(key));
+        let emphasis = if chosen { Emphasis::Selected } else { Emphasis::Normal };
         Row::new(values).emphasised(emphasis).on_click(Action::Change(case.change.clone()))
     };
-    let columns = [(what, ""), ("Design", ""), ("Time", "ms"), ("Memory", "B")];
+    let columns = [(key.label, ""), ("Design", ""), ("Time", "ms"), ("Memory", "B")];
     let columns = columns.map(|(title, unit)| Column::new(title, unit)).into();
     Table::new(
         "overlay",
         format!("The fastest design with a loss of {loss:.3} or less"),
         columns,
-        series.iter().enumerate().map(row).collect(),
+        series.iter().map(row).collect(),
     )
 }

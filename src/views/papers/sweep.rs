@@ -82,7 +82,7 @@ fn several(scenario: &Scenario, key: &Key, of: &Key) -> Field {
         choices.retain(|choice| choice.value != "custom");
         field.control = Control::Several(choices, MAX_COMPARED);
     }
-    Field { optional: true, ..field }
+    field
 }
 
 /// With a `subject`, the first point is its model and gets the potential region.
@@ -102,7 +102,7 @@ fn position(placement: &Placement) -> (f64, f64) {
 }
 
 fn plot(points: &[Point], subject: Option<&Scenario>) -> Plot {
-    let measured = subject.map(sweep::measured).unwrap_or_default();
+    let measured = subject.map(|it| sweep::measured(it, &points[0].placement)).unwrap_or_default();
     let placements =
         || points.iter().map(|it| &it.placement).chain(measured.iter().map(|(_, it)| it));
     let (left, right) = placements().fold((f64::INFINITY, 0.0_f64), |(left, right), it| {
@@ -205,6 +205,7 @@ fn table(points: &[Point], what: &str) -> Table {
             (_, 1) => side(placement).to_owned(),
             (place, of) => format!("{}, {place} of {of}", side(placement)),
         };
+        let phi = placement.potential();
         let fit = if estimate.memory.fits { "" } else { " (does not fit)" };
         let values = vec![
             Value::Text(format!("{}{fit}", case.label)),
@@ -212,7 +213,7 @@ fn table(points: &[Point], what: &str) -> Table {
             Value::number(estimate.decode.rate.tokens_per_s, "tok/s"),
             Value::number(placement.intensity, ""),
             Value::number(position(placement).1, ""),
-            Value::number(placement.potential(), ""),
+            if phi < 100.0 { Value::number(phi, "") } else { Value::whole(phi) },
             Value::Text(rank),
             factor(placement.kernel_headroom()),
             factor(placement.intensity_headroom()),
@@ -228,7 +229,7 @@ fn table(points: &[Point], what: &str) -> Table {
         Column::new("TFLOP/s", ""),
         Column::new("Φ", "").explained("Relative Inference Potential: the distance to the ridge point, or from its right to the roof. It mixes GFLOP/s with FLOP/byte."),
         Column::new("Side, rank", "").explained("The side of the ridge, and the place by Φ on that side of that roof, least first."),
-        Column::new("To the roof", "").explained("The roof over the performance: the most that better kernels could gain."),
+        Column::new("To the roof", "").explained("The roof over the performance: the most that better kernels and overlap could gain."),
         Column::new("To the ridge", "").explained("The peak over the roof: what higher intensity could gain besides."),
     ];
     Table::new(

@@ -71,7 +71,7 @@ fn report(explanation: &Explanation) -> Report {
         Part::Table(shapes(explanation)),
     ];
     report.extend(warnings(&result.warnings));
-    report.push(Part::Heading("What 10% more budget buys".to_owned()));
+    report.push(Part::Heading("What more budget buys".to_owned()));
     report.push(gains(explanation));
     report.push(Part::Heading("The closed form for this regime".to_owned()));
     report.extend(formula::regime(problem, optimum));
@@ -112,21 +112,35 @@ fn bounds(Explanation { optimum, .. }: &Explanation) -> String {
 }
 
 fn shapes(Explanation { problem, optimum, discrete, .. }: &Explanation) -> Table {
-    let row = |name: &str, width: f64, shape: Relaxed, loss| {
+    let row = |name: &str, width: f64, shape: Relaxed, loss, binding: &[Limit]| {
+        let limits: Vec<_> = binding.iter().map(|limit| limit.name()).collect();
         let numbers = [shape.layers, shape.ratio, shape.sparsity, shape.group];
         let [layers, r, rho, g] = numbers.map(|value| Value::Number(value, short(value)));
         let width = Value::Number(width, width.to_string());
-        Row::new(vec![Value::text(name), layers, width, r, rho, g, Value::loss(loss)])
+        Row::new(vec![
+            Value::text(name),
+            layers,
+            width,
+            r,
+            rho,
+            g,
+            Value::loss(loss),
+            Value::text(limits.join(", ")),
+        ])
     };
-    let mut rows = vec![row("Continuous optimum", problem.width, optimum.shape, optimum.loss)];
+    let mut rows = vec![row(
+        "Continuous optimum",
+        problem.width,
+        optimum.shape,
+        optimum.loss,
+        &optimum.binding,
+    )];
     if let Some(Discrete { found, shape, like_for_like, .. }) = discrete {
         let width = found.design.width.into();
-        rows.extend(
-            like_for_like
-                .iter()
-                .map(|it| row("Optimum after the costs it leaves out", width, it.shape, it.loss)),
-        );
-        rows.push(row("Best design", width, *shape, found.loss));
+        rows.extend(like_for_like.iter().map(|it| {
+            row("Optimum after the costs it leaves out", width, it.shape, it.loss, &it.binding)
+        }));
+        rows.push(row("Best design", width, *shape, found.loss, &[]));
     }
     let columns = vec![
         Column::new("Shape", ""),
@@ -137,19 +151,22 @@ fn shapes(Explanation { problem, optimum, discrete, .. }: &Explanation) -> Table
         Column::new("Active share ρ", "").explained("Active experts over all experts. Dense is 1."),
         Column::new("Heads per KV g", "").explained("Query heads for each key and value head."),
         Column::new("Loss", ""),
+        Column::new("Binding", "").explained("The budgets that the optimum uses up."),
     ];
     Table::new("optimum", "The optimum beside the best design", columns, rows)
 }
 
 fn gains(Explanation { result, discrete, .. }: &Explanation) -> Part {
-    let nats =
-        |gain: f64| if gain < 5e-5 { "nothing".to_owned() } else { format!("{gain:.4} nats") };
+    let nats = |gain: f64| {
+        if gain < 5e-5 { "nothing".to_owned() } else { format!("{gain:.4} lower loss") }
+    };
     let continuous =
         [("10% more time", result.gain_more_time), ("10% more memory", result.gain_more_memory)];
-    let figures = continuous.into_iter().enumerate().map(|(at, (label, gain))| {
-        let among_designs =
-            discrete.as_ref().map(|it| format!("{} among real designs", nats(it.gains[at])));
-        figure(label, nats(gain), among_designs.unwrap_or_default())
+    let figures = continuous.into_iter().enumerate().map(|(at, (label, gain))| match discrete {
+        Some(discrete) => {
+            figure(label, nats(discrete.gains[at]), format!("for the optimum, {}", nats(gain)))
+        }
+        None => figure(label, nats(gain), ""),
     });
     Part::Figures(figures.collect())
 }
@@ -180,8 +197,8 @@ fn distance(Explanation { problem, optimum, .. }: &Explanation, discrete: &Discr
         },
     );
     let sentence = format!(
-        "The first-order model sees {} of the best design's {}, and {} of its {}: it has no embedding \
-         table or cache in memory. {split}",
+        "The first-order model sees {} of the best design's {}, and {} of its {}, since it stores only \
+         the layers. {split}",
         percent(discrete.time[0].1 / whole),
         millis(whole.ms()),
         percent(discrete.first_order_memory / discrete.found.cost.memory()),

@@ -1,10 +1,10 @@
 //! The optimum from a scenario, the roofline sweeps and the papers' findings.
 
 use rafter::analysis::papers::potential::Placement;
-use rafter::answer::Session;
 use rafter::answer::papers::optimum::explain;
 use rafter::answer::papers::sweep::{self, Point};
 use rafter::answer::papers::{findings, optimum};
+use rafter::answer::{Session, estimate};
 use rafter::scenario::{Scenario, papers};
 use rafter::units::{BytesPerSecond, FlopsPerSecond, Seconds};
 use rafter::views::{self, papers as panels};
@@ -40,6 +40,7 @@ fn the_distance_to_the_best_design_is_accounted_for() {
     for link in [
         "runtime=ideal",
         "objective=decode&max_ms=20",
+        "workload=pi0&runtime=ideal&max_ms=500",
         "device=raspberry-pi-5&max_ms=20000&objective=prefill",
     ] {
         let scenario = scenario(link);
@@ -113,6 +114,22 @@ fn the_kinds_of_attention_are_compared_at_one_size() {
 }
 
 #[test]
+fn a_speed_at_the_floor_is_measured_on_the_models_own_point() {
+    let keys = "model=qwen3-4b&weights=q4_0&prompt=512&output=1&roofline.phase=prefill";
+    let ideal = estimate(&scenario(&format!("{keys}&runtime=ideal"))).unwrap();
+    let (point, rate) =
+        (sweep::place(&ideal, papers::Span::Prefill), ideal.prefill.rate.tokens_per_s);
+    let calibrated =
+        scenario(&format!("runtime=llama.cpp&runtime.measured=qwen3-4b:q4_0:pp512/{rate}"));
+    let [(label, measured)] = &sweep::measured(&calibrated, &point)[..] else {
+        panic!("one point")
+    };
+    assert_eq!(label, "Qwen3-4B pp512");
+    assert_close(measured.performance.0, point.performance.0, 1e-3);
+    assert_close(measured.intensity, point.intensity, 1e-3);
+}
+
+#[test]
 fn the_models_and_devices_to_compare_are_checked() {
     let scenario = scenario("");
     assert_eq!(sweep::sweep(&scenario, sweep::models(&scenario)).points.len(), 5);
@@ -156,6 +173,9 @@ fn every_panel_has_finite_figures_at_the_edges() {
     for link in [
         "",
         "max_ms=0.001&overlay=format&sweep=device",
+        "workload=pi0&objective=decode&sweep=format",
+        "workload=openvla&sweep=attention",
+        "device=snapdragon-8-elite-npu&overlay=format&sweep=device",
         "max_gb=0.001&sweep=depth&model=lfm2-1.2b",
         "output=1&prompt=1&batch=4096&sweep=context&roofline.phase=decode",
         "space.layers=4&space.width=64&space.ffn_ratio=1&space.kv_heads=1&dense_only=1&optimum.width=1",

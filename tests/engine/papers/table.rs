@@ -38,6 +38,7 @@ fn every_way_of_saving_gives_the_same_runs() {
         format!("Loss, by shape\n\"Sweep of 3 May\n\n{CLEAN}Exported from the tracker\n"),
         german.replace("1024", "1.024").replace("2048", "2 048"),
         german.replace(';', "\t"),
+format!("{CLEAN}Mean,1536,2.25,1,8,640,3.2"),
         german,
         markdown.to_owned(),
         "depth,width,ffn_ratio,rho,kv_dim,loss\n12,1024,1,1/8,256,3.312\n24.0,2048,4,100%,1024,3105e-3"

@@ -26,7 +26,7 @@ pub fn codesign(session: &mut Session) -> Result<Vec<Finding>, Problem> {
         Finding::new(
             "The frontier is all mixtures of experts.",
             routed > 0.95,
-            format!("{} of its {designs} designs are, all but the very fastest.", percent(routed)),
+            format!("{} of its {designs} designs are.", percent(routed)),
             &plain,
         ),
         gain(&plain, session)?,

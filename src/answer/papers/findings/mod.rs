@@ -11,7 +11,7 @@ pub use roofline::roofline_bench;
 use crate::scenario::{Keys, Problem, Scenario};
 
 /// A device like the paper's Jetson AGX Orin, spelt out so that no corrected profile moves it.
-const REFERENCE: &str = "device=custom&device.fp16_tflops=42.5&device.int8_tops=85\
+const REFERENCE: &str = "device=custom&device.name=Orin-class device&device.fp16_tflops=42.5&device.int8_tops=85\
     &device.bandwidth_gb_s=204.8&device.memory_gb=4000&runtime=ideal&weights=f16\
     &model=qwen2.5-0.5b&prompt=1024&output=16&max_ms=100&max_gb=4000";
 
