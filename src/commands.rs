@@ -15,6 +15,8 @@ macro_rules! for_each_command {
             search => $crate::views::design::Search,
             optimum => $crate::views::papers::Optimum,
             size => $crate::views::hardware::Size,
+            calibrate => $crate::views::runtimes::Calibrate,
+            accuracy => $crate::views::runtimes::Accuracy,
             fitLaw => $crate::views::papers::FitLaw,
             released => $crate::views::models::ReleasedModels,
             importModel => $crate::views::models::ImportModel,

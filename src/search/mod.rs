@@ -4,6 +4,7 @@ mod best;
 mod design;
 mod space;
 mod staircase;
+mod table;
 mod ties;
 mod tree;
 mod walk;
@@ -154,7 +155,7 @@ impl Search {
     }
 
     /// Offers a goal the designs with these routings.
-    pub fn walk(&self, routings: &[Routing], goal: &mut impl Goal) {
+    pub fn walk(&self, routings: &[Routing], goal: &mut dyn Goal) {
         Walk::new(self, &mut |_| ()).over(routings, goal);
     }
 

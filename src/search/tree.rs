@@ -14,8 +14,7 @@ pub struct Load {
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     pub loss: f64,
-    /// The greatest loss, which says how much there is to gain by splitting here.
-    pub worst_loss: f64,
+    worst_loss: f64,
     pub working: f64,
 }
 
@@ -71,9 +70,10 @@ impl Tree {
         &self.loads[node * self.tiers..][..self.tiers]
     }
 
+    /// How much the loss varies below a node, or -1 at a leaf.
     #[inline]
-    pub fn is_leaf(&self, node: usize) -> bool {
-        node >= self.leaves
+    pub fn spread(&self, node: usize) -> f64 {
+        if node < self.leaves { self.nodes[node].worst_loss - self.nodes[node].loss } else { -1.0 }
     }
 
     /// A leaf's place on the axis. The deepest row of the heap holds the first choices, so that

@@ -1,0 +1,130 @@
+//! The blocks at one width and routing, priced by the evaluator.
+
+use std::ops::Range;
+
+use super::tree::{Load, Tree};
+use super::Search;
+use crate::cost::Cost;
+use crate::model::{Attention, Block, Ffn, Routing, Site};
+use crate::precision::Storage;
+
+/// One width and routing of a search.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    pub search: &'a Search,
+    pub width: u32,
+    pub routing: Routing,
+    pub tiers: usize,
+}
+
+/// There are few mixers, so all are priced.
+#[derive(Default)]
+pub struct Mixers {
+    pub kv_heads: Vec<u32>,
+    pub tree: Tree,
+    /// By choice and then by tier.
+    pub costs: Vec<Cost>,
+}
+
+/// There are many FFNs, so each is priced only when a bound first needs it.
+///
+/// A wider FFN can be cheaper, if its rows divide into a smaller type's blocks. So the widths are
+/// sorted into runs that are stored alike, along which cost only grows and loss is monotone.
+#[derive(Default)]
+pub struct Ffns {
+    pub widths: Vec<u32>,
+    pub runs: Vec<Range<usize>>,
+    width_factor: f64,
+    /// NaN until needed.
+    losses: Vec<f64>,
+    /// Where each choice's tiers start in `costs`, once it has been priced.
+    priced: Vec<Option<u32>>,
+    costs: Vec<Cost>,
+}
+
+impl Group<'_> {
+    pub fn site(&self, tier: usize) -> Site {
+        Site::new(self.width, tier, self.routing.experts)
+    }
+
+    fn price(&self, block: &Block) -> impl Iterator<Item = Cost> {
+        (0..self.tiers).map(move |tier| self.search.evaluator.block(block, self.site(tier)))
+    }
+}
+
+impl Mixers {
+    pub fn fill(&mut self, group: Group) {
+        let Search { space, law, objective, .. } = group.search;
+        self.kv_heads = group.search.kv_heads_at(group.width);
+        self.costs.clear();
+        let attention = |kv_heads| Attention::of_design(group.width, kv_heads, space.head_dim);
+        for &kv_heads in &self.kv_heads {
+            self.costs.extend(group.price(&Block::Attention(attention(kv_heads))));
+        }
+        self.tree.fill(self.kv_heads.len(), group.tiers, |choice, loads| {
+            let costs = &self.costs[choice * group.tiers..];
+            for (load, cost) in loads.iter_mut().zip(costs) {
+                *load = Load { time: cost.time.of(*objective).0, bytes: cost.stored.0 };
+            }
+            let kv_dim = attention(self.kv_heads[choice]).kv_dim();
+            (law.kv_term(f64::from(kv_dim)), costs[0].working.0)
+        });
+    }
+}
+
+impl Ffns {
+    pub fn reset(&mut self, group: Group) {
+        let Group { search, width, routing, tiers } = group;
+        let sites: Vec<_> = (0..tiers).map(|tier| group.site(tier)).collect();
+        let mut alike: Vec<(Vec<Storage>, Vec<u32>)> = Vec::new();
+        let mut types = Vec::new();
+        for ffn_width in search.ffn_widths_at(width, routing) {
+            // Only the down projection has rows of the FFN's width.
+            let down = Ffn::of_design(ffn_width, routing).down(width);
+            types.clear();
+            types.extend(sites.iter().map(|&site| search.evaluator.formats.weights.storage(&down, site)));
+            match alike.iter_mut().find(|(known, _)| *known == types) {
+                Some((_, widths)) => widths.push(ffn_width),
+                None => alike.push((types.clone(), vec![ffn_width])),
+            }
+        }
+        self.widths.clear();
+        self.runs.clear();
+        for (_, widths) in alike {
+            self.runs.push(self.widths.len()..self.widths.len() + widths.len());
+            self.widths.extend(widths);
+        }
+        self.width_factor = search.law.width_factor(f64::from(width), routing.sparsity());
+        self.losses.clear();
+        self.losses.resize(self.widths.len(), f64::NAN);
+        self.priced.clear();
+        self.priced.resize(self.widths.len(), None);
+        self.costs.clear();
+    }
+
+    #[inline]
+    pub fn loss(&mut self, group: Group, choice: usize) -> f64 {
+        if self.losses[choice].is_nan() {
+            let active = f64::from(group.routing.active) * f64::from(self.widths[choice]);
+            let ratio = active / f64::from(group.width);
+            self.losses[choice] = self.width_factor * group.search.law.ratio_factor(ratio);
+        }
+        self.losses[choice]
+    }
+
+    /// Tier by tier.
+    #[inline]
+    pub fn costs(&mut self, group: Group, choice: usize) -> &[Cost] {
+        let start = self.priced[choice].unwrap_or_else(|| self.price(group, choice));
+        &self.costs[start as usize..][..group.tiers]
+    }
+
+    #[cold]
+    fn price(&mut self, group: Group, choice: usize) -> u32 {
+        let start = self.costs.len() as u32;
+        self.priced[choice] = Some(start);
+        let block = Block::Ffn(Ffn::of_design(self.widths[choice], group.routing));
+        self.costs.extend(group.price(&block));
+        start
+    }
+}
