@@ -29,7 +29,8 @@ impl Staircase {
     pub fn frontier(&mut self) -> Vec<Found> {
         self.sweep();
         let mut least = f64::INFINITY;
-        let improves = |found: &&Found| found.loss < std::mem::replace(&mut least, found.loss) - SAME_LOSS;
+        let improves =
+            |found: &&Found| found.loss < std::mem::replace(&mut least, found.loss) - SAME_LOSS;
         self.candidates.iter().filter(improves).copied().collect()
     }
 

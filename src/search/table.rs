@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::tree::{Load, Tree};
 use super::Search;
+use super::tree::{Load, Tree};
 use crate::cost::Cost;
 use crate::model::{Attention, Block, Ffn, Routing, Site};
 use crate::precision::Storage;
@@ -82,7 +82,9 @@ impl Ffns {
             // Only the down projection has rows of the FFN's width.
             let down = Ffn::of_design(ffn_width, routing).down(width);
             types.clear();
-            types.extend(sites.iter().map(|&site| search.evaluator.formats.weights.storage(&down, site)));
+            types.extend(
+                sites.iter().map(|&site| search.evaluator.formats.weights.storage(&down, site)),
+            );
             match alike.iter_mut().find(|(known, _)| *known == types) {
                 Some((_, widths)) => widths.push(ffn_width),
                 None => alike.push((types.clone(), vec![ffn_width])),

@@ -167,7 +167,9 @@ impl<'a> Walk<'a> {
             vocab: space.vocab,
         };
         let mut cost = self.ends;
-        for parts in [&self.mixers.costs[mixer * tiers..], self.ffns.costs(self.group, leaf.first_ffn)] {
+        for parts in
+            [&self.mixers.costs[mixer * tiers..], self.ffns.costs(self.group, leaf.first_ffn)]
+        {
             for (part, count) in parts.iter().zip(self.depths.loads(leaf.depth)) {
                 cost = cost.plus(count.time as u32, part);
             }
