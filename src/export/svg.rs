@@ -52,6 +52,7 @@ pub fn svg(report: &[Part], sheet: &Sheet) -> String {
                     page.write(&format!("• {item}"), BODY, Ink::Muted);
                 }
             }
+            Part::Code(code) => code.lines().for_each(|line| page.write(line, SMALL, Ink::Text)),
             Part::Figures(figures) => page.figures(figures),
             Part::Chart(plot) => page.chart(plot, charts > 1),
             Part::Table(table) if charts == 0 => page.table(table),
@@ -179,7 +180,7 @@ impl Page {
             let (x, align) = if table.is_numeric(at) {
                 (left + room, Align::Right)
             } else {
-                (left, Align::Left)
+                (left + if left > 0.0 { 6.0 } else { 0.0 }, Align::Left)
             };
             for (row, text) in cells(at).enumerate() {
                 let ink = if row == 0 { Ink::Muted } else { Ink::Text };

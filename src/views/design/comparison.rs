@@ -19,11 +19,11 @@ pub fn at_equal_latency(verdict: &Verdict, scenario: &Scenario) -> Text {
             "No design is as fast as the {name} shape ({ms}), so losses are not compared. "
         )],
         (Some(rival), _) => {
-            let is_best = verdict.best.is_some_and(|best| best.design == rival.found.design);
-            let whose = if is_best {
-                "this design".into()
-            } else {
-                link("the frontier", &rival.found.design)
+            let design = &rival.found.design;
+            let whose = match verdict.best {
+                Some(best) if best.design == *design => "this design".into(),
+                Some(best) if best.loss < rival.found.loss => link("a faster design", design),
+                _ => link("a slower design", design),
             };
             text![
                 format!("At the {name} shape's latency ({ms}), "),

@@ -1,4 +1,4 @@
-use rafter::answer::{Session, list};
+use rafter::answer::{Session, estimate, list};
 use rafter::export::terminal;
 use rafter::report::Layer;
 use rafter::views::Command;
@@ -15,6 +15,14 @@ fn the_headline_says_whether_the_model_fits_and_keeps_its_rate() {
     let prefill = ["misses 10 ms to the first token", "2.49 times the budget", "mostly by compute"];
     assert_says("estimate", &on_reference("max_ms=10&objective=prefill"), &prefill);
     assert_says("estimate", &on_reference("device.memory_gb=0.9"), &["does not fit"]);
+}
+
+#[test]
+fn a_calibrated_runtime_shows_its_range_and_may_miss_where_only_the_slow_end_does() {
+    let calibrated = scenario("device=raspberry-pi-5&runtime=llama.cpp");
+    let total_ms = estimate(&calibrated).unwrap().total_ms;
+    let close = scenario(&format!("device=raspberry-pi-5&runtime=llama.cpp&max_ms={}", total_ms * 1.001));
+    assert_says("estimate", &close, &["may miss", "at the slow end", "80% range", "floor"]);
 }
 
 #[test]
