@@ -98,7 +98,8 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Roof {
     pub bandwidth_gb_s: f64,
-    /// For the arithmetic of the weights' format.
+    /// The arithmetic that the weights' format runs in, and the peak for it.
+    pub arithmetic: String,
     pub peak_tflops: f64,
     pub ridge_flops_per_byte: f64,
 }
@@ -238,9 +239,10 @@ impl Memory {
 impl Roof {
     pub fn new(evaluator: &Evaluator) -> Self {
         let roof = &evaluator.pricer.roof;
-        let (peak, bandwidth) =
-            (roof.peak(evaluator.formats.weights.arithmetic()).0, roof.bandwidth.0);
+        let wanted = evaluator.formats.weights.arithmetic();
+        let (peak, bandwidth) = (roof.peak(wanted).0, roof.bandwidth.0);
         Self {
+            arithmetic: roof.substitute(wanted).unwrap_or(wanted).to_string(),
             bandwidth_gb_s: bandwidth / 1e9,
             peak_tflops: peak / 1e12,
             ridge_flops_per_byte: peak / bandwidth,

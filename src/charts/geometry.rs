@@ -132,3 +132,30 @@ pub fn walk(path: &[Point], step: f64) -> Vec<Point> {
 pub fn dashes(path: &[Point]) -> Vec<Vec<Point>> {
     walk(path, 2.0).chunks(4).map(|dash| dash[..dash.len().min(3)].to_vec()).collect()
 }
+
+/// The middles of some vertical cuts through a polygon: the longest first, then the most central.
+pub fn roomiest(outline: &[Point]) -> Vec<Point> {
+    let extent = |values: &mut dyn Iterator<Item = f64>| {
+        values
+            .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), it| (low.min(it), high.max(it)))
+    };
+    let (left, right) = extent(&mut outline.iter().map(|at| at.0));
+    let mut cuts: Vec<(f64, Point)> = Vec::new();
+    for share in [0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2, 0.87, 0.13, 0.93, 0.07] {
+        let x = left + (right - left) * share;
+        let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+        let crossed = edges.filter(|(from, to)| (from.0 <= x) != (to.0 <= x));
+        let (top, bottom) = extent(
+            &mut crossed.map(|(&from, &to)| along(from, to, (x - from.0) / (to.0 - from.0)).1),
+        );
+        // A cut of a few lines of text is as good as any longer one.
+        let room = (bottom - top).min(48.0).round();
+        if room >= 0.0 {
+            cuts.insert(
+                cuts.partition_point(|cut| cut.0 >= room),
+                (room, (x, top.midpoint(bottom))),
+            );
+        }
+    }
+    cuts.into_iter().map(|cut| cut.1).collect()
+}

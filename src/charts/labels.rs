@@ -1,7 +1,7 @@
 //! Direct labels: each goes where it covers least, never on another and never out of the frame.
 
 use super::font::Font;
-use super::geometry::{Point, Rect, along, distance};
+use super::geometry::{Point, Rect, along, distance, walk};
 use super::shape::{Align, Shape};
 use super::theme::{Colour, Palette};
 
@@ -149,6 +149,8 @@ impl Labels {
 
     fn best_spot(&self, label: &Label, width: f64, taken: &[Rect]) -> Option<(Spot, Rect)> {
         let must_show = matches!(label.rank, Rank::Limit | Rank::Prominent);
+        // A limit's label keeps to its usual place, so that it holds still during a drag.
+        let reluctance = if label.rank == Rank::Limit { 6.0 } else { 0.3 };
         let mut best = None;
         let mut least = f64::INFINITY;
         for (order, &spot) in label.spots.iter().enumerate() {
@@ -163,9 +165,13 @@ impl Labels {
             {
                 continue;
             }
-            let covered = self.cost(rect);
+            let lead = walk(&way, CELL)
+                .into_iter()
+                .filter(|&at| distance(spot.from, at) > spot.radius + CELL);
+            let covered =
+                self.cost(rect) + lead.map(|at| self.cost(Rect::around(at, 0.0, 0.0))).sum::<f64>();
             // What lies just beside a label could be mistaken for its subject.
-            let cost = covered + 0.04 * self.cost(rect.grown(6.0)) + 0.3 * order as f64;
+            let cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
             if cost < least && (must_show || covered <= MOST_COVERED) {
                 (best, least) = (Some((spot, rect)), cost);
             }

@@ -3,7 +3,7 @@
 use super::extent;
 use super::font::Font;
 use super::frame::Frame;
-use super::geometry::{Point, Rect, walk};
+use super::geometry::{Point, Rect, roomiest, walk};
 use super::hits::{Handle, Hit};
 use super::labels::{AROUND, CELL, Label, Labels, Rank, Spot, cost};
 use super::shape::Shape;
@@ -114,10 +114,7 @@ impl<'a> Scene<'a> {
         if outline.len() < 3 {
             return;
         }
-        let corners = outline.len() as f64;
-        let add = |sum: Point, at: &Point| (sum.0 + at.0 / corners, sum.1 + at.1 / corners);
-        let middle = outline.iter().fold((0.0, 0.0), add);
-        let spots = [(0.0, 0.0)].iter().chain(&AROUND).map(|&way| Spot::beside(middle, way));
+        let spots = roomiest(&outline).into_iter().map(|at| Spot::beside(at, (0.0, 0.0)));
         self.label(label, Font::LABEL, ink, Rank::Series, spots.collect());
         self.shapes.push(Shape::Polygon(outline, self.palette.ink(ink).faded(REGION_OPACITY)));
     }

@@ -210,6 +210,20 @@ fn a_line_that_finds_no_room_for_its_name_gets_it_in_the_key() {
 }
 
 #[test]
+fn a_wedges_name_is_written_inside_it() {
+    let outline = vec![(0.0, 0.0), (6.0, 0.1), (8.0, 1.0), (10.0, 9.0), (10.0, 0.0)];
+    let plot = scatter(Axis::linear("x", ""), &[(8.0, 1.0)]).with(Layer::Region {
+        label: "wedge".into(),
+        ink: Ink::Text,
+        outline,
+    });
+    let chart = Chart::new(&plot, SIZE, Theme::Light);
+    let (x, y) = words(&chart).find(|words| words.text == "wedge").unwrap().at;
+    let knee = &chart.hits[0];
+    assert!(x > knee.x && y > knee.y - 100.0, "{x}, {y}");
+}
+
+#[test]
 fn every_ink_has_wcag_contrast_on_both_backgrounds() {
     let luminance = |colour: Colour| {
         let [red, green, blue] = colour

@@ -3,6 +3,7 @@
 use super::picks::{self, shape};
 use super::{QUICK_TIES, TIES, caveats, comparison, shortfall};
 use crate::answer::{Verdict, estimate_model};
+use crate::cost::Margin;
 use crate::law::perplexity_gain;
 use crate::report::{Action, Button, Part, Report, Span, Text, bytes, grouped, trimmed};
 use crate::scenario::{Problem, Scenario, space};
@@ -68,7 +69,9 @@ fn binding(verdict: &Verdict, scenario: &Scenario) -> String {
         (false, true) => "memory binds",
         (false, false) => "raising either limit alone finds nothing better",
     };
-    format!("Best within {}; {binds}. ", budgets(verdict, scenario))
+    let safe = scenario.budget.margin == Margin::Safe && scenario.runtime.widest_spread() > 1.0;
+    let margin = if safe { " at the slow end of its range" } else { "" };
+    format!("Best within {}{margin}; {binds}. ", budgets(verdict, scenario))
 }
 
 fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {

@@ -15,6 +15,8 @@ pub const FRONTIER_TITLE: &str = "Designs on the frontier";
 pub const TIES_TITLE: &str = "Near-ties and the best dense design";
 pub const PINS_TITLE: &str = "Pinned designs";
 
+const NOTE: &str = "May miss: in budget, but not at the slow end of its range. Extrapolated: outside what the loss law was fitted on.";
+
 /// Each figure's title, unit and help.
 fn headings(scenario: &Scenario) -> [(&'static str, &'static str, &'static str); 11] {
     let phases = Phases::of(scenario);
@@ -134,7 +136,7 @@ pub fn is_extrapolated(Found { design, .. }: &Found, scenario: &Scenario) -> boo
 fn columns(scenario: &Scenario) -> Vec<Column> {
     let figures =
         headings(scenario).map(|(title, unit, help)| Column::new(title, unit).explained(help));
-    figures.into_iter().chain([Column::new("Note", "")]).collect()
+    figures.into_iter().chain([Column::new("Note", "").explained(NOTE)]).collect()
 }
 
 fn note(found: &Found, verdict: &Verdict, scenario: &Scenario) -> &'static str {

@@ -84,7 +84,8 @@ fn spread(
 fn by_limit(estimate: &Estimate, phase: Phase) -> Vec<String> {
     let (peak, bandwidth) = (significant(estimate.roof.peak_tflops), estimate.roof.bandwidth_gb_s);
     let mut lines = vec![format!(
-        "An operator takes max(FLOPs ÷ compute, bytes ÷ bandwidth); the peaks are {peak} TFLOP/s and {} GB/s.",
+        "An operator takes max(FLOPs ÷ compute, bytes ÷ bandwidth); the peaks are {peak} TFLOP/s in {} and {} GB/s.",
+        estimate.roof.arithmetic,
         significant(bandwidth)
     )];
     for bound in [Bound::Compute, Bound::Memory, Bound::Overhead] {

@@ -20,7 +20,7 @@ pub fn plot(estimate: &Estimate) -> Plot {
         .fold((ridge / 2.0, ridge, peak), |(left, right, bottom), (x, y)| {
             (left.min(x), right.max(x), bottom.min(y))
         });
-    let (left, right) = (left / 3.0, (right * 4.0).max(ridge * 30.0));
+    let (left, right) = (left / 3.0, (right * 4.0).max(ridge * 20.0));
     let x = Axis::log("FLOP per byte", "").within(left, right);
     let y = Axis::log("TFLOP/s", "").within(bottom / 3.0, peak * 4.0);
     let mut plot = Plot::new(TITLE, alt(estimate), x, y);
@@ -44,7 +44,11 @@ pub fn roof(roof: &Roof, (left, right): (f64, f64)) -> [Layer; 2] {
             Ink::Text,
             vec![(left, peak * left / ridge), (ridge, peak)],
         ),
-        Layer::line(name(peak, "TFLOP/s"), Ink::Text, vec![(ridge, peak), (right, peak)]),
+        Layer::line(
+            name(peak, &format!("TFLOP/s {}", roof.arithmetic)),
+            Ink::Text,
+            vec![(ridge, peak), (right, peak)],
+        ),
     ]
 }
 
