@@ -1,6 +1,6 @@
 //! The smallest single changes that would meet a missed budget.
 
-use super::switch;
+use super::standings::{is_supported, switch};
 use crate::answer::{Estimate, estimate, estimate_model};
 use crate::hardware::Device;
 use crate::profiles::DEVICES;
@@ -68,6 +68,7 @@ impl Finder<'_> {
             let Ok(evaluator) = changed.evaluator() else { continue };
             let stored = evaluator.model(&changed.subject()).stored.0;
             if widest.as_ref().is_none_or(|(most, _)| stored > *most)
+                && self.is_runnable(&changed)
                 && let Some(estimate) = self.outcome(&changed)
             {
                 let label = format!("Store {what} as {name}");
@@ -130,6 +131,7 @@ impl Finder<'_> {
         for device in PROFILES.iter().filter(|it| it.id != own.id && !it.memory_gb.is_empty()) {
             if nearest.as_ref().is_none_or(|(kept, _)| distance(device) < distance(kept))
                 && let Ok((change, there)) = switch(self.scenario, &Compared::profile(device).keys)
+                && self.is_runnable(&there)
                 && let Some(estimate) = self.outcome(&there)
             {
                 let mut label = format!("Switch to {}", device.name);
@@ -168,6 +170,11 @@ impl Finder<'_> {
     fn attempt(&self, (label, change): (String, Keys)) -> Option<Remedy> {
         let estimate = self.outcome(&self.scenario.with(&change).ok()?)?;
         Some(Remedy { label, change, estimate })
+    }
+
+    /// A search already leaves out what the runtime cannot run.
+    fn is_runnable(&self, scenario: &Scenario) -> bool {
+        self.subject == RankBy::Loss || is_supported(scenario)
     }
 
     /// Present if the budget is met.

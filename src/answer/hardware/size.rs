@@ -107,7 +107,7 @@ fn unreachable(obstacle: Unreachable, target: Target, scenario: &Scenario) -> St
             grouped(MOST.bandwidth_gb_s),
             grouped(MOST.tflops),
             millis(time.ms()),
-            if scenario.runtime.widest_spread() > 1.0 {
+            if scenario.runtime.fitted.is_some() {
                 ", whose fixed costs no chip removes"
             } else {
                 ""

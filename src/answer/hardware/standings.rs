@@ -6,7 +6,7 @@ use crate::cost::Budget;
 use crate::scenario::device::{DEVICE, PROFILES};
 use crate::scenario::hardware::{Compared, RankBy, device_keys};
 use crate::scenario::model::{KV, WEIGHTS};
-use crate::scenario::runtime::RUNTIME;
+use crate::scenario::runtime::{IDEAL, RUNTIME, setup};
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::{Design, Found, Search};
 
@@ -25,17 +25,21 @@ pub struct Priced {
     pub design: Option<Design>,
     /// Of that design, or of the model.
     pub estimate: Estimate,
+    /// Whether the runtime's documentation covers it.
+    pub supported: bool,
 }
 
 impl Standing {
     /// Present if the device meets the budget.
     pub fn within_budget(&self) -> Option<&Priced> {
-        self.priced.as_ref().ok().filter(|priced| priced.estimate.budget.met)
+        self.priced.as_ref().ok().filter(|priced| priced.supported && priced.estimate.budget.met)
     }
 
-    /// Lower is better: devices that meet the budget, then the late, the full and the unpriced.
+    /// Lower is better: devices that meet the budget, then the late, the full and the rest.
     pub fn merit(&self) -> (u8, f64, f64) {
-        let Ok(Priced { estimate, design, .. }) = &self.priced else { return (3, 0.0, 0.0) };
+        let Ok(Priced { estimate, design, supported: true, .. }) = &self.priced else {
+            return (3, 0.0, 0.0);
+        };
         let ms = estimate.budget.ms;
         match (estimate.budget.met, estimate.memory.fits) {
             // Rounded, so that equal losses go to the faster device.
@@ -90,16 +94,27 @@ pub fn switch(scenario: &Scenario, device: &Keys) -> Result<(Keys, Scenario), Pr
         change.extend(device.iter());
         let switched = scenario.with(&change)?;
         switched.evaluator()?;
+        let other_engine =
+            setup(&switched).is_some_and(|it| it.driver().engine != switched.device.engine);
+        if !kept.is_empty() && (other_engine || !switched.runtime.runs(&switched.formats.weights)) {
+            return Err(Problem::new(RUNTIME.name, "is not on offer with these weights"));
+        }
         Ok((change, switched))
     };
     let same_runtime =
         attempt(&[RUNTIME.name, WEIGHTS.name, KV.name]).or_else(|_| attempt(&[RUNTIME.name]));
     match same_runtime {
-        Err(_) if scenario.value(&RUNTIME) != "ideal" => {
+        Err(_) if scenario.value(&RUNTIME) != IDEAL => {
             attempt(&[WEIGHTS.name, KV.name]).or_else(|_| attempt(&[]))
         }
         settled => settled,
     }
+}
+
+/// Whether the runtime can run the model, or the selected design, in these formats.
+pub fn is_supported(scenario: &Scenario) -> bool {
+    let (model, format) = (scenario.subject(), &scenario.formats.weights);
+    model.blocks.iter().all(|it| scenario.runtime.supports(it, model.ends.width, format).is_ok())
 }
 
 fn with_current(scenario: &Scenario, others: Vec<Compared>) -> Vec<Compared> {
@@ -128,13 +143,14 @@ fn standing(scenario: &Scenario, device: Compared, best: FindBest) -> Standing {
 
 fn price(scenario: Scenario, change: Keys, best: FindBest) -> Result<Priced, Problem> {
     if scenario.hardware.rank_by == RankBy::Model {
-        return Ok(Priced { estimate: estimate(&scenario)?, design: None, scenario, change });
+        let (estimate, supported) = (estimate(&scenario)?, is_supported(&scenario));
+        return Ok(Priced { scenario, change, design: None, estimate, supported });
     }
     let search = scenario.search()?;
     let untimed = Budget { max_ms: f64::INFINITY, ..scenario.budget };
     let found = best(&search)
         .or_else(|| Least::find(Measure::Time, &search, &untimed, f64::INFINITY))
-        .ok_or_else(|| Problem::general("no design that its runtime can run fits in memory"))?;
+        .ok_or_else(|| Problem::general("no design fits and runs"))?;
     let estimate = estimate_model(&scenario, &found.design.model())?;
-    Ok(Priced { scenario, change, design: Some(found.design), estimate })
+    Ok(Priced { scenario, change, design: Some(found.design), estimate, supported: true })
 }

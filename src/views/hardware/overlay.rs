@@ -100,7 +100,7 @@ fn frontiers(
 }
 
 /// It opens the design in the Design view, on its device.
-fn best_mark(Priced { scenario, change, design, estimate }: &Priced) -> Option<Mark> {
+fn best_mark(Priced { scenario, change, design, estimate, .. }: &Priced) -> Option<Mark> {
     let (design, loss) = design.zip(estimate.loss).filter(|_| estimate.budget.met)?;
     let ms = estimate.central_ms();
     let tip = format!(

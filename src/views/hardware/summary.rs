@@ -89,9 +89,13 @@ fn frugal(passing: &[&Priced]) -> Option<String> {
 fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
     let (mut late, mut full, mut unpriced) = (Vec::new(), Vec::new(), Vec::new());
     for Standing { device, priced, .. } in ranked {
-        match priced.as_ref().map(|priced| &priced.estimate) {
-            Ok(estimate) if estimate.budget.met => {}
-            Ok(estimate) if estimate.memory.fits => {
+        match priced {
+            Ok(Priced { supported: false, scenario, .. }) => {
+                unpriced
+                    .push(format!("On {}, {} may not run it.", device.name, scenario.runtime.name));
+            }
+            Ok(Priced { estimate, .. }) if estimate.budget.met => {}
+            Ok(Priced { estimate, .. }) if estimate.memory.fits => {
                 late.push(format!("{} on {}", millis(estimate.budget.ms), device.name));
             }
             Ok(_) => full.push(device.name.clone()),

@@ -103,6 +103,7 @@ fn figures(priced: &Priced) -> Vec<Value> {
         Some(_) => vec![Value::text(BLANK), Value::text("none in time"), time],
         None => {
             let verdict = match (met, memory.fits) {
+                _ if !priced.supported => "may not run",
                 (true, _) => "met",
                 (false, false) => "does not fit",
                 (false, true) if estimate.central_ms() <= estimate.budget.max_ms => "at risk",

@@ -103,3 +103,17 @@ fn a_class_is_ranked_beside_the_scenarios_own_device() {
     ids.retain(|id| DEVICES[*id].class != "sbc");
     assert_eq!((ids, standings.len()), (vec!["jetson-agx-orin-64gb"], 5));
 }
+
+#[test]
+fn a_device_keeps_the_runtime_and_format_only_if_it_has_them() {
+    let start = scenario("rank_by=model&runtime=llama.cpp&weights=q8_0&runtime.fit=bandwidth:0.5");
+    let standings = ranking(&start, &mut Session::default());
+    let on = |id: &str| {
+        let standing = standings.iter().find(|it| it.device.id == id).unwrap();
+        let keys = &standing.priced.as_ref().unwrap().scenario.keys;
+        ["runtime", "backend", "weights", "runtime.fit"].map(|key| keys.get(key).unwrap_or(""))
+    };
+    assert_eq!(on("jetson-agx-orin-64gb"), ["llama.cpp", "cuda", "q8_0", "bandwidth:0.5"]);
+    assert_eq!(on("apple-m4-10c"), ["llama.cpp", "metal", "q8_0", ""]);
+    assert_eq!(on("rk3588-npu")[0], "rkllm");
+}
