@@ -25,7 +25,8 @@ pub struct HardwareMap {
     /// Above 1 in a preview, whose every solved cell stands for a block of this side.
     pub stride: usize,
     pub cells: Vec<MapCell>,
-    /// For each column that has one, the row past which more compute or memory buys nothing.
+    /// For each column with any design, the first row whose loss more compute or memory would not
+    /// lower. It is `SIDE` if that lies beyond the map.
     pub enough: Vec<(usize, usize)>,
 }
 
@@ -76,7 +77,7 @@ pub fn map(
         (result.stride, result.cells) = (stride, Vec::new());
         for column in (0..SIDE).rev().step_by(stride) {
             let unlimited = solve(column, SIDE, stride).best;
-            let mut enough = None;
+            let mut enough = unlimited.map(|_| (column, SIDE));
             for row in (0..SIDE).rev().step_by(stride) {
                 let cell = solve(column, row, stride);
                 if cell.best.zip(unlimited).is_some_and(|(here, top)| here.1 < top.1 + 1e-9) {

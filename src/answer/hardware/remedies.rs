@@ -140,7 +140,8 @@ impl Finder<'_> {
                 {
                     label = format!(
                         "{label}, with {} and {}",
-                        there.runtime.name, there.formats.weights
+                        there.runtime.name,
+                        there.formats.weights.label()
                     );
                 }
                 nearest = Some((device, Remedy { label, change, estimate }));

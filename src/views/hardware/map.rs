@@ -15,7 +15,7 @@ use crate::scenario::{Problem, Scenario};
 use crate::text;
 
 use crate::views::form;
-use crate::views::model::limit;
+use crate::views::model::time_budget;
 
 pub const TITLE: &str = "What hardware is worth";
 
@@ -56,14 +56,11 @@ fn sentence(worth: &Worth, scenario: &Scenario) -> Part {
 }
 
 fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
-    let budget = &scenario.budget;
     let (y, resource, within) = match map.axis {
         MapAxis::Compute => (compute_axis(map.chips.arithmetic), "compute", budgets(scenario)),
-        MapAxis::Memory => (
-            Axis::log("Memory for the model", "GB"),
-            "memory",
-            limit(budget.objective, budget.max_ms),
-        ),
+        MapAxis::Memory => {
+            (Axis::log("Memory for the model", "GB"), "memory", time_budget(scenario))
+        }
     };
     let whole = |axis: Axis, steps: &[f64]| {
         let (low, high) = span(steps, steps.len() - 1, steps.len());
@@ -75,7 +72,11 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
     let mut plot = Plot::new(TITLE, alt, x, whole(y, &map.rows))
         .with(Layer::Map { label: format!("Best loss within {within}"), cells });
     if map.stride == 1 {
-        let line = map.enough.iter().map(|&(column, row)| (map.columns[column], map.rows[row]));
+        let line = map.enough.iter().flat_map(|&(column, row)| {
+            let ((left, right), (bottom, _)) =
+                (span(&map.columns, column, 1), span(&map.rows, row, 1));
+            [(left, bottom), (right, bottom)]
+        });
         let label = format!("More {resource} buys nothing");
         plot.layers.push(Layer::dashed(label, Ink::Text, line.collect()));
         plot.layers.extend(devices(scenario, &|device| match map.axis {

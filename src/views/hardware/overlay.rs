@@ -10,6 +10,7 @@ use crate::report::{
 use crate::scenario::hardware::{COMPARE, MAX_COMPARED, RANK_BY, RankBy, comparing};
 use crate::scenario::{Problem, Scenario, display, space, workload};
 use crate::search::Found;
+use crate::text;
 use crate::views::design::shape;
 use crate::views::form;
 use crate::views::model::objective_name;
@@ -29,6 +30,12 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
         RankBy::Model => Some(Part::Chart(times(&priced(), scenario))),
     });
     report.push(Part::Table(table::side_by_side(&standings, scenario)));
+    if scenario.hardware.rank_by == RankBy::Loss
+        && priced().iter().any(|it| it.estimate.budget.ms > it.estimate.central_ms())
+    {
+        let words = "A dashed line runs from each best design to the slow end of its 80% range, which must meet the budget.";
+        report.push(Part::Paragraph(text![words]));
+    }
     Ok(report)
 }
 
@@ -79,6 +86,10 @@ fn frontiers(
         lines.push(Layer::line(name, ink, points));
         if let Some(mark) = best_mark(priced) {
             highest_best = highest_best.max(mark.y);
+            let slow = priced.estimate.budget.ms;
+            if slow > mark.x {
+                bests.push(Layer::dashed("", ink, vec![(mark.x, mark.y), (slow, mark.y)]));
+            }
             bests.push(Layer::marks(ink, Symbol::nth(at), vec![mark]));
         }
     }

@@ -15,7 +15,7 @@ use crate::scenario::device::PROFILES;
 use crate::scenario::hardware::TARGET_LOSS;
 use crate::scenario::{Problem, Scenario};
 use crate::text;
-use crate::views::model::{limit, warnings};
+use crate::views::model::{time_budget, warnings};
 use crate::views::{Command, form};
 
 pub const TITLE: &str = "What the next chip must have";
@@ -68,26 +68,27 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
         Some(loss) => format!("To reach a loss of {loss}"),
         None => format!("To run {}", scenario.subject().name),
     };
-    let within = limit(scenario.budget.objective, scenario.budget.max_ms);
-    let ([least_bandwidth, most_compute, memory], [most_bandwidth, least_compute, _]) =
+    let within = time_budget(scenario);
+    let size = |point: &&SizePoint| point.bandwidth_gb_s * point.fp16_tflops;
+    let knee = sizing.curve.iter().min_by(|a, b| size(a).total_cmp(&size(b)))?;
+    let [bandwidth, compute, memory] = figures(knee, chips);
+    let ([least_bandwidth, ..], [_, least_compute, _]) =
         (figures(last, chips), figures(first, chips));
     Some(text![
-        format!("{aim} within {within}, a chip needs at least "),
-        Span::Strong(least_bandwidth),
+        format!("{aim} within {within}, "),
+        Span::Strong(format!("{bandwidth}, {compute} and {memory}")),
         format!(
-            ", with {most_compute} and {memory} of memory. More bandwidth saves compute, down to "
+            " are enough. More compute lowers the bandwidth to {least_bandwidth}; more bandwidth lowers the compute to {least_compute}."
         ),
-        Span::Strong(least_compute),
-        format!(" at {most_bandwidth}."),
     ])
 }
 
 fn caption(scenario: &Scenario) -> Part {
     Part::Paragraph(text![format!(
-        "Priced with {}, on a chip like {} whose peaks keep their ratios. The curve ends where more \
-         compute stops saving bandwidth. Memory is the model's own need: add the system's reserve and anything set aside.",
-        priced_with(scenario),
+        "A chip like {}, priced with {}. The curve ends where more compute stops helping. Memory \
+         is the model's own need, with no reserve.",
         scenario.device.name,
+        priced_with(scenario),
     )])
 }
 

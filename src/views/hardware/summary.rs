@@ -7,7 +7,7 @@ use crate::report::{Part, Report, bytes, count, millis, percent, significant, tr
 use crate::scenario::hardware::RankBy;
 use crate::scenario::{Problem, Scenario};
 use crate::text;
-use crate::views::model::{self, limit};
+use crate::views::model::{self, time_budget};
 
 /// The scenario's own device is the first standing.
 pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Problem> {
@@ -59,7 +59,7 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
 
 fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (String, Vec<String>) {
     let model = &scenario.subject().name;
-    let limit = limit(scenario.budget.objective, scenario.budget.max_ms);
+    let limit = time_budget(scenario);
     let Some(&fastest) = passing.first() else {
         return (format!("{model} misses {limit} on {}", these(all)), Vec::new());
     };
@@ -119,8 +119,7 @@ fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
 
 /// Such as `100 ms and 4 GB`.
 pub fn budgets(scenario: &Scenario) -> String {
-    let budget = &scenario.budget;
-    format!("{} and {}", limit(budget.objective, budget.max_ms), trimmed(&bytes(budget.memory.0)))
+    format!("{} and {}", time_budget(scenario), trimmed(&bytes(scenario.budget.memory.0)))
 }
 
 fn these(all: &[Standing]) -> String {

@@ -14,6 +14,7 @@ use crate::views::form;
 use crate::views::model::objective_name;
 
 pub const RANKING_TITLE: &str = "Ranking";
+const MEMORY_COLUMN: usize = 4;
 const BLANK: &str = "–";
 
 pub fn side_by_side(standings: &[Standing], scenario: &Scenario) -> Table {
@@ -43,11 +44,17 @@ pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
         }
     };
     let words = format!(
-        "{passing} of {} devices {subject}{place}. Each has its largest memory option, and this runtime and \
-         format wherever it offers them. Choose a row to make it the device.",
+        "{passing} of {} devices {subject}{place}. Choose a row to make it the device.",
         standings.len()
     );
-    let table = Table::new("ranking", RANKING_TITLE, columns, rows.collect());
+    let mut table = Table::new("ranking", RANKING_TITLE, columns, rows.collect());
+    if scenario.hardware.rank_by == RankBy::Loss {
+        // Every best design fits, so its memory tells little here.
+        table.columns.remove(MEMORY_COLUMN);
+        for row in &mut table.rows {
+            row.values.remove(MEMORY_COLUMN);
+        }
+    }
     vec![Part::Paragraph(text![words]), form::fields(scenario, &[RANK_CLASS]), Part::Table(table)]
 }
 
@@ -125,7 +132,7 @@ fn figures(priced: &Priced) -> Vec<Value> {
 }
 
 pub fn priced_with(scenario: &Scenario) -> String {
-    format!("{}, {}", scenario.runtime.name, scenario.formats.weights)
+    format!("{}, {}", scenario.runtime.name, scenario.formats.weights.label())
 }
 
 /// Such as `20 × 1792, 1 of 8`.

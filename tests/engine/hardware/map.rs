@@ -23,7 +23,7 @@ fn each_cell_equals_a_separate_search_on_the_device_that_it_makes() {
     for (keys, every) in [
         ("max_ms=300", 1),
         ("runtime=ideal&weights=f16", 7),
-        ("device=raspberry-pi-5&max_ms=3000&map=memory&set_aside_gb=0.7", 3),
+        ("device=raspberry-pi-5&max_ms=30000&map=memory&set_aside_gb=0.7", 3),
         ("device=snapdragon-x-elite-npu&runtime=ideal&weights=int8&objective=decode&max_ms=5", 7),
     ] {
         let scenario = scenario(&format!("{keys}&{SMALL_SPACE}"));
