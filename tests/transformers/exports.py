@@ -31,7 +31,7 @@ PRESETS = [
     "qwen1.5-moe-a2.7b",
     "gpt-oss-20b model.extra=4",
     "olmo-2-1b",
-    "olmoe-1b-7b",
+    "olmoe-1b-7b model.head_dim=24",
     "gemma-2-2b",
     "gemma-3-1b",
     "gemma-3-4b model.window=16,0",

@@ -37,7 +37,7 @@ SIZES: dict[str, list[Any]] = {
     "moe_intermediate_size moe_latent_size": [96, 160],
     "num_experts num_local_experts n_routed_experts moe_num_experts": [16, 32],
     "num_experts_per_tok moe_k moe_topk top_k_experts": [1, 2, 4],
-    "n_shared_experts moe_num_shared_experts": [1, 3],
+    "n_shared_experts num_shared_experts moe_num_shared_experts": [1, 3],
     "first_k_dense_replace num_dense_layers moe_layer_start_index": [0, 1, 3],
     "decoder_sparse_step moe_layer_interval interleave_moe_layer_step": [1, 2, 3],
     "mlp_only_layers attn_layer_indices full_attn_idxs fullatt_block_indexes": [[1], [0, 2, 5]],
@@ -74,6 +74,7 @@ UNDECLARED: dict[str, dict[str, list[Any]]] = {
     "nemotron_h": {"hybrid_override_pattern": ["M-M*-M-", "MEM*EME", "M-ME*E-"]},
     "lfm2_moe": {"layer_types": [["conv", "conv", "full_attention"] * 4]},
     "granitemoehybrid": {"layer_types": [["mamba", "attention", "mamba"] * 4]},
+    "gpt_neo": {"num_layers": [4], "attention_types": [[[["global", "local"], 2]]]},
     "mamba2": {"hidden_size": [384], "num_heads": [6], "head_dim": [128]},
 }
 
@@ -119,8 +120,8 @@ def draw(config_class: Any, rng: random.Random) -> Config:
 def build(config: Config) -> Any:
     keys = json.loads(json.dumps(config))
     parsed = transformers.AutoConfig.for_model(keys.pop("model_type"), **keys)
-    multimodal = "text_config" in parsed.sub_configs
     auto: Any = transformers.AutoModelForCausalLM
+    multimodal = "text_config" in parsed.sub_configs or type(parsed) not in auto._model_mapping
     with torch.device("meta"):
         return (transformers.AutoModelForImageTextToText if multimodal else auto).from_config(
             parsed, attn_implementation="eager", experts_implementation="batched_mm"

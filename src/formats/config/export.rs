@@ -54,7 +54,7 @@ const TARGETS: [Target; 21] = [
     target("qwen3_moe", "Qwen3Moe"),
     strict("llama", "Llama"),
     target("qwen2", "Qwen2"),
-    target("ministral", "Ministral"),
+    Target { needs_window: true, ..target("ministral", "Ministral") },
     target("qwen2_moe", "Qwen2Moe"),
     normalising("mixtral", "Mixtral"),
     Target { needs_window: true, ..normalising("gpt_oss", "GptOss") },

@@ -36,7 +36,7 @@ pub fn import(bytes: &[u8], chosen: Option<&str>) -> Result<Imported, ImportErro
         refuse_guesses(&reading.entries)?;
         let read_as = sources.last().map_or(family, |text| text.family.name);
         warnings.push(format!(
-            "{unknown} was read as `{read_as}`. Whatever it does differently is not counted."
+            "Rafter read {unknown} as `{read_as}`. Whatever it does differently is not counted."
         ));
     }
     let uncounted = [(VISION_CONFIG, "vision", sources.len() < 3), ("audio_config", "audio", true)];
@@ -45,8 +45,10 @@ pub fn import(bytes: &[u8], chosen: Option<&str>) -> Result<Imported, ImportErro
     }
     let model = build(&reading.shape)?;
     let file = quantization::read(&config, &model, &mut reading.entries, &mut warnings);
-    if let Some(named) = config.get("model_type") {
-        reading.entries.insert(0, Entry::new("model_type", named, Origin::Read));
+    for source in sources.iter().rev().filter(|source| source.keys["model_type"].is_string()) {
+        let key = format!("{}model_type", source.prefix);
+        reading.entries.retain(|entry| entry.key != key);
+        reading.entries.insert(0, Entry::new(&key, &source.keys["model_type"], Origin::Read));
     }
     let path = config["_name_or_path"].as_str().unwrap_or_default();
     Ok(Imported {
@@ -66,6 +68,12 @@ fn parse(bytes: &[u8]) -> Result<Json, ImportError> {
     }
     let not_json = |reason: &str| ImportError::NotJson(reason.to_owned());
     let text = str::from_utf8(bytes).map_err(|_| not_json("it is not UTF-8 text"))?;
+    // Text copied from a chat or a model card comes in a code fence.
+    let fenced = text.trim().strip_prefix("```").and_then(|it| it.strip_suffix("```"));
+    let text = fenced.map_or(text, |inner| inner.trim_start_matches(char::is_alphanumeric));
+    if text.trim().is_empty() {
+        return Err(not_json("it is empty"));
+    }
     let mut depths = bytes.iter().scan(0usize, |depth, byte| {
         *depth += usize::from(matches!(byte, b'[' | b'{'));
         *depth = depth.saturating_sub(usize::from(matches!(byte, b']' | b'}')));
@@ -111,9 +119,10 @@ fn sources<'a>(
         if let Some(family) = name.as_deref().and_then(known) {
             return Ok(family);
         }
-        let what = name.map_or("A file with no `model_type`".to_owned(), |it| format!("`{it}`"));
+        let unnamed = "a file with no `model_type`".to_owned();
+        let what = name.filter(|it| !it.is_empty()).map_or(unnamed, |it| format!("`{it}`"));
         borrowed = Some(what.clone());
-        let suggestion = named.as_deref().and_then(known).map_or("llama", |it| it.name).to_owned();
+        let suggestion = likeliest(text).to_owned();
         chosen.and_then(known).ok_or(ImportError::UnknownFamily { what, suggestion })
     };
     let outer = or_chosen(model_type(config))?;
@@ -134,6 +143,14 @@ fn sources<'a>(
     sources.extend(tower.map(|it| Source::new(it, &config[VISION_CONFIG], "vision_config.")));
     sources.push(Source::new(language, text, &prefix));
     Ok((sources, borrowed))
+}
+
+/// The family to offer for an unknown file: the one that its language model or its class names.
+fn likeliest(text: &Json) -> &'static str {
+    let class = text["architectures"][0].as_str().unwrap_or_default().to_lowercase();
+    let is_named = |family: &&str| class.starts_with(&(family.replace('_', "") + "for"));
+    let by_type = model_type(text).as_deref().and_then(known).map(|family| family.name);
+    by_type.or_else(|| Family::model_types().into_iter().find(is_named)).unwrap_or("llama")
 }
 
 /// The tower that a vision config names, or else the family's usual one.

@@ -53,7 +53,11 @@ impl From<bool> for Value<'_> {
 
 impl Value<'_> {
     pub fn number(self) -> Result<f64, Expected> {
-        if let Self::Number(number) = self { Ok(number) } else { Err("a number") }
+        match self {
+            Self::Number(number) => Ok(number),
+            Self::Text(_) => Err("a number, without quotes"),
+            _ => Err("a number"),
+        }
     }
 
     /// As in Python, except that text is refused: `"false"` would be true.

@@ -32,8 +32,8 @@ pub enum ImportError {
     #[error("`{name}` is {kind}; only decoder-only language models can be counted")]
     NotDecoder { name: String, kind: &'static str },
     #[error(
-        "{what} is not a family that Rafter knows. If it is built like one that it does know, \
-         name that one, as in model.family={suggestion}, and check what is ignored"
+        "Rafter cannot place {what}. If it is built like a known family, choose that (as in \
+         model.family={suggestion}) and check which keys are then ignored"
     )]
     UnknownFamily { what: String, suggestion: String },
     #[error("the model cannot be counted: {0}")]

@@ -108,8 +108,9 @@ fn family(
     let Some(chosen) = chosen else {
         return Err(ImportError::UnknownFamily { what, suggestion: plain.to_owned() });
     };
-    warnings
-        .push(format!("{what} was read as `{chosen}`. Check its windows: no tensor shows them."));
+    warnings.push(format!(
+        "Rafter read {what} as `{chosen}`. Check its windows: no tensor shows them."
+    ));
     let family = named(chosen.trim_end_matches("_text")).or_else(|| named(plain));
     Ok(family.expect("the table has llama"))
 }

@@ -14,7 +14,6 @@ pub fn report(scenario: &Scenario) -> Result<Report, Problem> {
     let stored: f64 = shares.iter().map(|share| share.cost.weights.0).sum();
     let columns = vec![
         Column::new("Block", ""),
-        Column::new("Layers", ""),
         Column::new("Parameters", ""),
         Column::new("Weights", "bytes"),
         Column::new("Cache", "bytes").explained("KV cache or recurrent state, for this request."),
@@ -24,27 +23,26 @@ pub fn report(scenario: &Scenario) -> Result<Report, Problem> {
         (&scenario.formats.weights, significant(8.0 * stored / model.params().total));
     let is_file = model.file.as_ref().is_some_and(|file| file.format == *format);
     let whose = if is_file { "As the imported file stores it" } else { "In this model" };
-    let mut report = vec![
-        Part::Table(Table::new("blocks", TITLE, columns, rows)),
-        Part::Paragraph(text![format!(
-            "{whose}, {} comes to {bits} bits a weight.",
-            format.label()
-        )]),
-    ];
+    let mut report = vec![Part::Table(Table::new("blocks", TITLE, columns, rows))];
+    if bits != significant(format.main().bits()) {
+        let sentence = format!("{whose}, {} comes to {bits} bits a weight.", format.label());
+        report.push(Part::Paragraph(text![sentence]));
+    }
     report.extend(model.vision.as_ref().map(tower));
     Ok(report)
 }
 
 fn row(share: &Share, ends: &Ends) -> Row {
-    let blank_if_zero = |size: f64, value: fn(f64) -> Value| {
-        if size > 0.0 { value(size) } else { Value::text("") }
+    let name = match share.block {
+        Some(block) => format!("{} × {}", share.layers, describe(&block)),
+        None => describe_ends(ends),
     };
+    let cache = (share.cost.cache + share.cost.state).0;
     Row::new(vec![
-        Value::text(share.block.map_or_else(|| describe_ends(ends), |block| describe(&block))),
-        blank_if_zero(share.layers.into(), Value::whole),
+        Value::text(name),
         Value::count(share.params.total),
         Value::bytes(share.cost.weights.0),
-        blank_if_zero((share.cost.cache + share.cost.state).0, Value::bytes),
+        if cache > 0.0 { Value::bytes(cache) } else { Value::text("") },
     ])
 }
 
@@ -54,11 +52,11 @@ fn describe(block: &Block) -> String {
         Block::Attention(it) => {
             let kv =
                 if it.shared_kv { "shared KV".to_owned() } else { format!("{} KV", it.kv_heads) };
-            format!("Attention {} × {}, {kv}{}", it.heads, it.head_dim, window(it.window))
+            format!("attention, {} heads of {}, {kv}{}", it.heads, it.head_dim, window(it.window))
         }
         Block::Latent(it) => {
             format!(
-                "Latent attention, {} heads, caches {}{}",
+                "latent attention, {} heads, caches {}{}",
                 it.heads,
                 it.cached_dim(),
                 window(it.window)
@@ -66,22 +64,22 @@ fn describe(block: &Block) -> String {
         }
         Block::State(it) => match it.kind {
             StateKind::Mamba2 => {
-                format!("Mamba2 {} × {}, state {}", it.heads, it.head_dim, it.size)
+                format!("Mamba2, {} heads of {}, state {}", it.heads, it.head_dim, it.size)
             }
-            StateKind::Delta => format!("Linear attention {} × {}", it.heads, it.head_dim),
-            StateKind::ShortConv => format!("Convolution over {} tokens", it.kernel),
+            StateKind::Delta => format!("linear attention, {} heads of {}", it.heads, it.head_dim),
+            StateKind::ShortConv => format!("convolution over {} tokens", it.kernel),
         },
         Block::Ffn(it) if it.routing.is_dense() => {
-            format!("{} FFN, {} wide", if it.gated { "Gated" } else { "Two-matrix" }, it.width)
+            format!("{} FFN, {} wide", if it.gated { "gated" } else { "two-matrix" }, it.width)
         }
         Block::Ffn(it) => {
             let shared = if it.shared_width > 0 { ", and shared" } else { "" };
             format!(
-                "{} of {} experts, {} wide{shared}",
+                "experts, {} of {}, {} wide{shared}",
                 it.routing.active, it.routing.experts, it.width
             )
         }
-        Block::LayerInput(it) => format!("Per-layer input, {} wide", it.embed),
+        Block::LayerInput(it) => format!("per-layer input, {} wide", it.embed),
     }
 }
 

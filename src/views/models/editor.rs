@@ -4,7 +4,7 @@ use crate::answer::models::design_shape;
 use crate::model::{Dim, Scope, Shape, Values};
 use crate::profiles::models::MODELS;
 use crate::report::{Action, Button, Control, Field, Part, Report, Span};
-use crate::scenario::{Scenario, model};
+use crate::scenario::{Keys, Scenario, model};
 use crate::text;
 use crate::views::form;
 
@@ -90,46 +90,32 @@ fn field(scenario: &Scenario, shape: &Shape, dim: Dim) -> Field {
     let control = match dim.spec().values {
         // The first layer cannot share a cache, so that one is always a list.
         Values::Switch if is_one_value && dim != Dim::SharedKv => Control::Switch,
-        _ if is_one_value && MAIN.contains(&dim) && field.value != "auto" => Control::Number,
+        Values::Letters(_) => Control::Text,
+        _ if is_one_value && field.value != "auto" && dim != Dim::Window => Control::Number,
         _ => field.control,
     };
     Field { control, ..field }
 }
 
+/// Each kind of layer, as a link that tries a usual pattern with it.
 fn legend() -> Part {
-    let code = |text: &str| Span::Code(text.to_owned());
-    Part::List(vec![
+    let kinds = [
+        ("a", "attention", "a"),
+        ("l", "latent attention", "l"),
+        ("m", "Mamba2", "5ma4m"),
+        ("c", "short convolution", "cca"),
+        ("d", "linear attention", "3da"),
+        ("h", "attention and Mamba2", "h"),
+    ];
+    let line = |(letter, name, pattern): (&str, &str, &str)| {
+        let change = Keys::default().with(Dim::Mixers.spec().key, pattern);
         text![
-            "Mixers: ",
-            code("a"),
-            " attention, ",
-            code("l"),
-            " latent attention, ",
-            code("m"),
-            " Mamba2, ",
-            code("c"),
-            " short convolution, ",
-            code("d"),
-            " linear attention, ",
-            code("h"),
-            " attention beside Mamba2."
-        ],
-        text![
-            "FFNs: ",
-            code("f"),
-            " the FFN or experts, ",
-            code("d"),
-            " dense among experts. ",
-            code("-"),
-            " is none."
-        ],
-        text![
-            code("3da"),
-            " repeats three d and an a; ",
-            code("3df.."),
-            " keeps to f after three d."
-        ],
-    ])
+            Span::Code(letter.to_owned()),
+            " ",
+            Span::Action(name.to_owned(), Action::Change(change))
+        ]
+    };
+    Part::List(kinds.map(line).into())
 }
 
 fn source(scenario: &Scenario) -> Option<Part> {

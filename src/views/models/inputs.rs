@@ -129,7 +129,7 @@ const NOT_RUN: &str = "Not run by";
 
 fn group(scenario: &Scenario, format: &Format) -> String {
     match format {
-        _ if scenario.runtime.supports(&scenario.model.blocks[0], 256, format).is_err() => {
+        _ if !scenario.runtime.runs(format) => {
             return format!("{NOT_RUN} {}", scenario.runtime.name);
         }
         Format::F32 | Format::F16 | Format::Bf16 => "Unquantised",

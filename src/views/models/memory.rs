@@ -26,6 +26,9 @@ const BANDS: [Band; 4] = [
 /// Usable memory is left off the chart when the model would be a sliver under it.
 const MOST_HEADROOM: f64 = 8.0;
 
+/// A band thinner than this share of the chart is named only in the tips.
+const THINNEST_NAMED: f64 = 0.03;
+
 pub fn report(scenario: &Scenario) -> Result<Report, Problem> {
     let model = scenario.subject();
     let curve = memory_curve(scenario, &model)?;
@@ -69,6 +72,7 @@ fn plot(curve: &MemoryCurve, model: &Model, alt: String) -> Plot {
     for (label, size, colour) in BANDS {
         let sizes = || curve.points.iter().map(|it| size(&it.cost).gb());
         if sizes().any(|size| size > 0.0) {
+            let label = if sizes().any(|size| size > THINNEST_NAMED * top) { label } else { "" };
             let roof: Vec<_> =
                 floor.iter().zip(sizes()).map(|(&(x, y), size)| (x, y + size)).collect();
             let outline = roof.iter().chain(floor.iter().rev()).copied().collect();

@@ -71,6 +71,7 @@ fn a_file_as_people_save_it_reads_the_same() {
     for file in [
         format!("\u{feff}{pretty}"),
         pretty.replace('\n', "\r\n"),
+        format!("```json\n{pretty}\n```\n"),
         pretty.replace("10000.0", "[NaN, -Infinity, Infinity]"),
         pretty.replace("256", "256.0").replace("llama", " LLaMA"),
         format!("// mine\n{}", pretty.replace("\n}", ",\n}\n\n")),
@@ -87,7 +88,7 @@ fn an_unknown_family_is_refused_until_one_is_named() {
     assert!(problem.message.contains("`alpaca9`"));
 
     let import = try_import("model.family=qwen3", &[file.as_bytes()]).unwrap();
-    assert!(import.warnings[0].contains("`alpaca9` was read as `qwen3`"));
+    assert!(import.warnings[0].contains("read `alpaca9` as `qwen3`"));
     assert!(import.link.contains("model.qk_norm=1"));
     assert!(!import.link.contains("model.family"), "the choice must not pass to the next file");
 
@@ -118,7 +119,8 @@ fn what_cannot_be_counted_is_refused_with_its_cause() {
         (json!({ "model_type": "t5" }), "`t5` is an encoder-decoder"),
         (json!({ "model_type": "new", "is_encoder_decoder": true }), "`new` is an encoder-decoder"),
         (json!({ "model_type": "gemma3_text", "use_bidirectional_attention": true }), "an encoder"),
-        (json!({ "model_type": "_decoder" }), "not a family"),
+        (json!({ "model_type": "_decoder" }), "cannot place `_decoder`"),
+        (json!({ "model_type": "x", "architectures": ["Qwen2MoeForCausalLM"] }), "=qwen2_moe"),
         (json!({ "model_type": null }), "no `model_type`"),
         (json!({ "num_hidden_layers": 1025 }), "`num_hidden_layers` is 1025"),
         (json!({ "hidden_size": "256" }), "`hidden_size` is \"256\""),
@@ -129,12 +131,15 @@ fn what_cannot_be_counted_is_refused_with_its_cause() {
         (json!({ "tie_word_embeddings": "false" }), "`tie_word_embeddings` is \"false\""),
         (json!({ "layer_types": ["full_attention"] }), "an entry for each layer"),
         (json!({ "layer_types": ["full_attention", "rwkv"] }), "gives layer 2 a kind"),
-        (json!({ "model_type": "gemma3", "text_config": { "model_type": "x" } }), "`x` is not"),
+        (
+            json!({ "model_type": "gemma3", "text_config": { "model_type": "x" } }),
+            "cannot place `x`",
+        ),
     ] {
         let message = refusal(&small_with(&change));
         assert!(message.contains(cause), "{change}: {message}");
     }
-    assert!(refusal("").contains("neither a GGUF nor a config.json"));
+    assert!(refusal("").contains("it is empty"));
     assert!(refusal("<!doctype html>").contains("line 1"));
     assert!(refusal(&"[".repeat(1_000_000)).contains("nested"));
     assert!(refusal(&" ".repeat(10_000_001)).contains("10 MB"));

@@ -107,7 +107,10 @@ fn a_file_with_a_type_for_every_tensor_fits_a_link_and_keeps_its_bytes() {
 #[test]
 fn what_cannot_be_counted_is_refused_with_its_cause() {
     assert!(refusal(&Gguf::new("bert", 2, 256)).contains("`bert` is an encoder"));
-    assert!(refusal(&Gguf::new("rwkv7", 2, 256)).starts_with("model.family: `rwkv7`"));
+    assert!(
+        refusal(&Gguf::new("rwkv7", 2, 256))
+            .starts_with("model.family: Rafter cannot place `rwkv7`")
+    );
 
     let mut gguf = writer::llama(2, 256, 2, 256, 1);
     gguf.add(Some(1), &[("cross_attn_q", &[256, 256])]);
