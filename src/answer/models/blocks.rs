@@ -3,6 +3,7 @@
 use crate::cost::Cost;
 use crate::model::{Block, Model, Params};
 use crate::scenario::{Problem, Scenario};
+use crate::workload::Workload;
 
 /// One block over all the layers that have it or, without a block, the model's ends.
 pub struct Share {
@@ -12,9 +13,12 @@ pub struct Share {
     pub cost: Cost,
 }
 
-/// They add up to the model's parameters and stored bytes.
+/// They add up to the language model's parameters and stored bytes, at the request's context.
 pub fn shares(scenario: &Scenario, model: &Model) -> Result<Vec<Share>, Problem> {
-    let (evaluator, format) = (scenario.evaluator()?, &scenario.formats.weights);
+    let text = Workload::text(scenario.workload.context() as u32 - 1, 1);
+    let mut alone = scenario.clone();
+    alone.workload = Workload { batch: scenario.workload.batch, ..text };
+    let (evaluator, format) = (alone.evaluator()?, &scenario.formats.weights);
     let mut shares: Vec<Share> = Vec::new();
     for group in model.groups(format) {
         if shares.last().is_none_or(|last| last.block.as_ref() != Some(group.block)) {

@@ -9,7 +9,7 @@ use crate::answer::File;
 use crate::formats::family::{Entry, ImportError, Imported};
 use crate::formats::{config, gguf};
 use crate::model::Params;
-use crate::scenario::{Problem, Scenario, model};
+use crate::scenario::{Problem, Scenario, model, runtime};
 
 /// A GGUF's header is read in pieces that start at this size and double.
 const FIRST_READ: usize = 1 << 20;
@@ -41,7 +41,7 @@ pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> 
         [only] => config::import(only, chosen),
         _ => Err(ImportError::NotOneModel),
     };
-    let Imported { name, family, shape, file, entries, warnings } =
+    let Imported { name, family, shape, file, entries, mut warnings } =
         imported.map_err(|error| match error {
             ImportError::UnknownFamily { .. } => Problem::new(model::FAMILY.name, error),
             _ => Problem::general(error),
@@ -52,7 +52,12 @@ pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> 
         change.set(model::WEIGHTS.name, &file.format);
         change.set(model::FILE.name, file);
     }
-    let adopted = scenario.with(&change)?;
+    let mut adopted = scenario.with(&change)?;
+    if let Some(other) = file.as_ref().and_then(|_| with_able_runtime(&adopted)) {
+        let (format, now) = (other.formats.weights.label(), &other.runtime.name);
+        warnings.push(format!("{} does not run {format}; {now} does.", adopted.runtime.name));
+        adopted = other;
+    }
     Ok(Import {
         link: adopted.link(),
         warnings,
@@ -63,6 +68,16 @@ pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> 
         keys: entries,
         name: adopted.model.name,
     })
+}
+
+/// The scenario under a runtime that runs its weights, if its own does not and is not calibrated.
+fn with_able_runtime(scenario: &Scenario) -> Option<Scenario> {
+    let runs = |it: &Scenario| it.runtime.runs(&it.formats.weights);
+    if runs(scenario) || scenario.keys.get(runtime::FIT.name).is_some() {
+        return None;
+    }
+    let chosen = [runtime::RUNTIME.name, runtime::BACKEND.name, "runtime."];
+    scenario.with(&chosen.into_iter().map(|key| (key, "")).collect()).ok().filter(runs)
 }
 
 /// A GGUF's header, or as much of another file as shows that it is too large.

@@ -25,6 +25,7 @@ pub struct ReleasedModel {
     pub params: Params,
     pub memory_bytes: f64,
     pub prefill_ms: f64,
+    pub step_ms: f64,
     pub tokens_per_s: f64,
     pub total_ms: f64,
     /// The time that is held against the budget: under a safe margin, the slow end of its range.
@@ -57,6 +58,7 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
             params: estimate.params,
             memory_bytes: estimate.memory.total_bytes,
             prefill_ms: estimate.prefill.ms,
+            step_ms: estimate.decode.step_ms,
             tokens_per_s: estimate.decode.rate.tokens_per_s,
             total_ms: estimate.total_ms,
             judged_ms,

@@ -1,5 +1,7 @@
 //! How a checkpoint's weights are stored, from its `quantization_config`.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value as Json;
 
 use crate::formats::family::{Entry, Origin};
@@ -67,53 +69,46 @@ pub fn read(
     let given = KEYS.into_iter().filter(|&key| config[key].is_object());
     entries.extend(given.map(|key| Entry::new(key, &config[key], Origin::Read)));
 
-    let mut kept = match format {
-        // These checkpoints quantise the layers alone.
-        Format::Int8 | Format::Fp8 => vec![Role::Embedding, Role::Head, Role::Router],
-        Format::Mxfp4 => vec![Role::Embedding, Role::Head, Role::Router, Role::Norm, Role::Bias],
-        _ => Vec::new(),
-    };
     let lists = SKIP_LISTS.iter().filter_map(|&list| settings[list].as_array());
-    let mut modules: Vec<_> = lists.flatten().filter_map(Json::as_str).map(skipped).collect();
-    if format == Format::Mxfp4 {
-        modules.push((None, "self_attn"));
+    let mut modules: BTreeSet<_> = lists.flatten().filter_map(skipped).collect();
+    let mut kept = BTreeSet::new();
+    // These checkpoints quantise only the layers or, in MXFP4, only the experts.
+    if matches!(format, Format::Int8 | Format::Fp8 | Format::Mxfp4) {
+        kept.extend([Role::Embedding, Role::Head, Role::Router]);
     }
-    modules.sort_unstable();
-    modules.dedup();
-    let mut understood = vec![false; modules.len()];
+    if format == Format::Mxfp4 {
+        kept.extend([Role::Norm, Role::Bias]);
+        modules.insert((None, "self_attn"));
+    }
     for (end, roles) in MODULES {
-        let mut layers = Vec::new();
-        let named = || modules.iter().enumerate().filter(|(_, (_, name))| name.ends_with(end));
-        layers.extend(named().map(|(_, (layer, _))| *layer));
-        let users: Vec<_> = (0..model.depth()).filter(|&it| has_any(model, it, roles)).collect();
-        if layers.contains(&None) || users.iter().all(|&it| layers.contains(&Some(it))) {
-            kept.extend(
-                roles.iter().filter(|&&role| users.iter().any(|&it| has_any(model, it, &[role]))),
-            );
-            named().for_each(|(at, _)| understood[at] = true);
+        let of_kind = modules.iter().filter(|(_, name)| name.ends_with(end));
+        let named: BTreeSet<_> = of_kind.map(|&(layer, _)| layer).collect();
+        let users = |roles| (0..model.depth()).filter(move |&layer| has_any(model, layer, roles));
+        if named.contains(&None) || users(roles).all(|layer| named.contains(&Some(layer))) {
+            kept.extend(roles.chunks(1).filter(|role| users(role).next().is_some()).flatten());
+            modules.retain(|(_, name)| !name.ends_with(end));
         }
     }
-    let is_minor =
-        |name: &str| name.ends_with("gate") || NEVER_COUNTED.iter().any(|it| name.contains(it));
-    let missed =
-        modules.iter().zip(understood).filter(|((_, name), known)| !known && !is_minor(name));
-    if let count @ 1.. = missed.count() {
+    if let Some((_, name)) = modules.first() {
+        let (count, name) = (modules.len(), name.chars().take(60).collect::<String>());
         warnings.push(format!(
-            "{count} modules that the file leaves in 16 bits are counted as {format}."
+            "Modules that the file leaves in 16 bits are counted as {format}: {count}, such as `{name}`."
         ));
     }
     let mut file = FileTypes::new(format);
-    kept.sort_unstable();
-    kept.dedup();
-    kept.into_iter().for_each(|role| file.record(role, &[Some(Ggml::BF16)]));
+    for role in kept {
+        file.record(role, &[Some(Ggml::BF16)]);
+    }
     Some(file)
 }
 
 /// The layer that a module's name or pattern is limited to, and the name without wildcards.
-fn skipped(module: &str) -> (Option<u32>, &str) {
-    let after = module.split_once("layers.").map(|(_, after)| after);
+fn skipped(module: &Json) -> Option<(Option<u32>, &str)> {
+    let name = module.as_str()?.trim_end_matches(['*', '.', '$', '\\']);
+    let after = name.split_once("layers.").map(|(_, after)| after);
     let layer = after.and_then(|after| after.split('.').next()?.parse().ok());
-    (layer, module.trim_end_matches(['*', '.', '$', '\\']))
+    let is_minor = name.ends_with("gate") || NEVER_COUNTED.iter().any(|it| name.contains(it));
+    (!is_minor).then_some((layer, name))
 }
 
 fn has_any(model: &Model, layer: u32, roles: &[Role]) -> bool {

@@ -114,9 +114,7 @@ impl<'a> Formula<'a> {
                 Value::Null => false.into(),
                 _ => return Err("a list"),
             },
-            ("[", _) => left.item(operand(1)?.number()?)?,
-            // A setting that is given once, or once for each layer.
-            ("each", Value::List(_)) => left.item(operand(1)?.number()?)?,
+            ("[", _) | ("each", Value::List(_)) => left.item(operand(1)?.number()?)?,
             ("each", _) => left,
             ("len", Value::List(items)) => Value::Number(items.len() as f64),
             ("len", Value::Text(text)) => Value::Number(text.len() as f64),

@@ -28,7 +28,9 @@ pub fn record(model: &Model, tensors: &[TensorInfo]) -> FileTypes {
     let (format, departures) = nearest.expect("some formats are ggml's");
 
     let mut file = FileTypes::new(format.clone());
-    departures.keys().for_each(|role| file.record(*role, &types[role]));
+    for role in departures.keys() {
+        file.record(*role, &types[role]);
+    }
     let recorded = Model { file: Some(file.clone()), ..model.clone() };
     let formats = Formats { weights: format, cache: Storage::F16 };
     let mut listed = 0.0;

@@ -6,7 +6,7 @@ use crate::precision::Ggml::{
     Q5_0, Q5_1, Q5_K, Q6_K, Q8_0,
 };
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mix {
     pub name: &'static str,
     pub main: Ggml,

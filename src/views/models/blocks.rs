@@ -18,7 +18,13 @@ pub fn report(scenario: &Scenario) -> Result<Report, Problem> {
         Column::new("Weights", "bytes"),
         Column::new("Cache", "bytes").explained("KV cache or recurrent state, for this request."),
     ];
-    let rows = shares.iter().map(|share| row(share, &model.ends)).collect();
+    let mut rows: Vec<_> = shares.iter().map(|share| row(share, &model.ends)).collect();
+    let policy = scenario.evaluator()?.model(&model).weights.0 - stored;
+    if policy > 1e-9 * stored {
+        let (name, blank) =
+            (Value::text("The robot's encoder or action expert"), || Value::text(""));
+        rows.push(Row::new(vec![name, blank(), Value::bytes(policy), blank()]));
+    }
     let (format, bits) =
         (&scenario.formats.weights, significant(8.0 * stored / model.params().total));
     let is_file = model.file.as_ref().is_some_and(|file| file.format == *format);

@@ -74,13 +74,14 @@ fn finding(all: &Released, scenario: &Scenario) -> Text {
 }
 
 fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
+    let denoises = scenario.workload.policy.expert.is_some();
     let columns = vec![
         Column::new("Model", ""),
         Column::new("Parameters", ""),
         Column::new("Active", "").explained("The parameters that one token passes through."),
         Column::new("Memory", "bytes"),
-        Column::new("First token", "ms"),
-        Column::new("Decode", "tok/s"),
+        Column::new(if denoises { "Prefill" } else { "First token" }, "ms"),
+        if denoises { Column::new("Denoising step", "ms") } else { Column::new("Decode", "tok/s") },
         Column::new("Total", "ms"),
         Column::new("Verdict", "")
             .explained("With a safe margin, by the slow end of the 80% range."),
@@ -104,7 +105,11 @@ fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
             Value::count(it.params.active),
             Value::bytes(it.memory_bytes),
             Value::millis(it.prefill_ms),
-            Value::number(it.tokens_per_s, "tok/s"),
+            if denoises {
+                Value::millis(it.step_ms)
+            } else {
+                Value::number(it.tokens_per_s, "tok/s")
+            },
             Value::millis(it.total_ms),
             Value::text(verdict),
         ];

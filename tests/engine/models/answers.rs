@@ -73,6 +73,9 @@ fn the_longest_context_fits_and_one_token_more_does_not() {
         let curve = memory_curve(&scenario, &scenario.model).unwrap();
         let memory = answer::estimate(&scenario).unwrap().memory;
         assert_close(curve.current.cost.memory().0, memory.total_bytes, 0.0);
+        let cache =
+            shares(&scenario, &scenario.model).unwrap().iter().map(|it| it.cost.cache.0).sum();
+        assert_close(cache, memory.kv_bytes, 1e-12);
         assert!(curve.points.is_sorted_by_key(|it| it.cost.memory().0));
     }
     let scenario = on_reference("model=llama-3.1-8b&device.memory_gb=4");

@@ -154,7 +154,9 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
         json!({ "quant_method": "compressed-tensors", "config_groups": { "group_0": group } })
     };
     let each_layer: Vec<_> = (0..4).map(|it| format!("model.layers.{it}.self_attn")).collect();
+    let tower: Vec<_> = each_layer.iter().map(|it| format!("vision_tower.{it}")).collect();
     for (settings, format, bits) in [
+        (json!({ "quant_method": "fp8", "ignore": tower }), "fp8", layers * 8.0),
         (
             json!({ "quant_method": "awq", "bits": 4, "group_size": 64 }),
             "int4-awq-g64",
@@ -193,12 +195,22 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
 }
 
 #[test]
+fn an_import_finds_a_runtime_for_its_format() {
+    let file = small_with(&json!({ "quantization_config": { "quant_method": "awq", "bits": 4 } }));
+    let before = scenario("device=jetson-agx-orin-64gb&runtime=llama.cpp");
+    let import = answer::models::import(&before, vec![File::new("awq.json", file)]).unwrap();
+    let after = scenario(&import.link);
+    assert!(after.runtime.runs(&after.formats.weights));
+    assert!(import.warnings[0].contains(&after.runtime.name));
+}
+
+#[test]
 fn a_quantisation_that_is_not_understood_is_said() {
     for (settings, warning) in [
         (json!({ "quant_method": "aqlm" }), "not one that Rafter knows"),
         (
             json!({ "quant_method": "fp8", "ignore": ["model.layers.0.mlp", "lm_head"] }),
-            "1 modules",
+            "`model.layers.0.mlp`",
         ),
     ] {
         let file = small_with(&json!({ "quantization_config": settings }));

@@ -58,7 +58,9 @@ fn the_cache_has_a_format_of_its_own() {
 fn only_formats_with_narrow_activations_get_the_faster_peak() {
     let peak =
         |weights| estimate(&format!("device.int8_tops=85&weights={weights}")).roof.peak_tflops;
-    assert_eq!(["int8", "q4_k_m", "int4-awq", "mlx-4bit"].map(peak), [85.0, 85.0, 42.5, 42.5]);
+    for (weights, tflops) in [("int8", 85.0), ("q4_k_m", 85.0), ("int4-awq", 42.5), ("mlx", 42.5)] {
+        assert_close(peak(weights), tflops, 1e-12);
+    }
 }
 
 #[test]
