@@ -13,7 +13,7 @@ const SUFFIXES: [(char, f64); 6] =
 pub fn readings(text: &str, decimal: Option<Mark>) -> Vec<f64> {
     match (read(text, Mark::Point), read(text, Mark::Comma), decimal) {
         (Some(point), Some(comma), None) if point.total_cmp(&comma).is_ne() => vec![point, comma],
-        (_, Some(value), Some(Mark::Comma)) | (Some(value), ..) | (_, Some(value), _) => {
+        (_, Some(value), Some(Mark::Comma)) | (None, Some(value), _) | (Some(value), ..) => {
             vec![value]
         }
         (None, None, _) => Vec::new(),

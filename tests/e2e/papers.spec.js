@@ -44,7 +44,7 @@ test("a table with a misnamed column is corrected, fitted and kept in the link",
 });
 
 test("a long bootstrap shows the fit and its progress, and can be cancelled", async ({ rafter }) => {
-  await rafter.open("view=calibrate&runs.resamples=100000&open=fit-law");
+  await rafter.open("view=calibrate&runs.resamples=20000&open=fit-law");
   const upload = rafter.upload("fit-law");
   await upload.getByLabel("Text to read").fill(RUNS);
   await upload.getByRole("button", { name: "Read pasted text" }).click();

@@ -1,4 +1,4 @@
-//! The analyses of Sun et al. (arXiv 2602.10377) and of RooflineBench (arXiv 2602.11506).
+//! The analyses of Sun et al. (arXiv 2602.10377) and of Bi et al. (arXiv 2602.11506).
 
 pub mod band;
 mod geometric;

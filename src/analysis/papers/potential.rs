@@ -1,4 +1,4 @@
-//! A whole model as one point under a roof, and RooflineBench's Relative Inference Potential.
+//! A whole model as one point under a roof, and Bi et al.'s Relative Inference Potential.
 
 use crate::units::{Bytes, BytesPerSecond, Flops, FlopsPerSecond, Seconds};
 

@@ -56,7 +56,9 @@ pub struct Discrete {
     /// Its time on the objective, from the first-order model up to what is held against the budget.
     pub time: Vec<(&'static str, Seconds)>,
     pub first_order_memory: Bytes,
-    /// The optimum at its width under the share of each budget that the first-order terms get.
+    /// The problem at its width, under the share of each budget that the first-order terms get.
+    pub reduced: FirstOrder,
+    /// That problem's optimum.
     pub like_for_like: Option<Optimum>,
     /// As in [`OptimumResult`].
     pub gains: [f64; 2],
@@ -280,6 +282,7 @@ impl Discrete {
             time,
             first_order_memory: memory,
             like_for_like: problem.solve().ok(),
+            reduced: problem,
             gains,
         }
     }

@@ -10,6 +10,7 @@ const FOLDS: usize = 10;
 /// A resample moves the misfit by about the number of coefficients, so this resolves it well.
 const RESOLUTION: f64 = 0.05;
 const SEED: u64 = 1;
+const PROGRESS_STEPS: u32 = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Validation {
@@ -62,7 +63,9 @@ impl LawFit {
             }
             covariance
                 .add(1.0 / f64::from(resamples), &information.solve(&regression.pick(&shift)));
-            progress(f64::from(done) / f64::from(resamples));
+            if done.is_multiple_of(resamples.div_ceil(PROGRESS_STEPS)) {
+                progress(f64::from(done) / f64::from(resamples));
+            }
         }
         let (factor, mut spread) = (covariance.factor()?, Spread::default());
         for (i, &row) in regression.free.iter().enumerate() {

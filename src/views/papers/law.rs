@@ -38,7 +38,7 @@ pub fn summary(law: &Law) -> String {
         None => format!("{}, trained on {}", law.name, law.training()),
         Some(None) => "Your own coefficients".to_owned(),
         Some(Some((runs, error))) => {
-            format!("Your {runs} runs of {}, error {error:.3}", law.training())
+            format!("Fitted to your {runs} runs of {}, with an error of {error:.3}", law.training())
         }
     }
 }

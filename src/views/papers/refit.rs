@@ -55,7 +55,7 @@ impl Command for FitLaw {
 pub fn panel(scenario: &Scenario) -> Report {
     let mut corrections = vec![paragraph(
         "If a column has another name, type that name. If it is missing, type one number for all \
-         runs: 1 as the active share of dense models, say.",
+         runs: 1 as the active share of dense models, say. Then read the table again.",
     )];
     corrections.extend(papers::COLUMNS.chunks(3).map(|keys| optional_fields(scenario, keys)));
     corrections.push(optional_fields(scenario, &[papers::AT_TOKENS, papers::RESAMPLES]));
@@ -71,7 +71,7 @@ pub fn panel(scenario: &Scenario) -> Report {
         report.push(Part::Notice(
             Tone::Note,
             text![
-                format!("In use: {}. ", law::summary(&scenario.law)),
+                format!("{}. ", law::summary(&scenario.law)),
                 go("See the designs that it picks", display::VIEW.name, "design"),
                 ", or ",
                 go("go back to the paper's law", scenario::law::LAW.name, "paper"),

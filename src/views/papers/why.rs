@@ -1,7 +1,7 @@
 //! Why this design: the continuous optimum, its regime, and its distance from the best design.
 
 use super::{figure, formula, optional_fields, paragraph, short, warnings};
-use crate::analysis::papers::optimum::{Limit, Relaxed, Variable};
+use crate::analysis::papers::optimum::{FirstOrder, Limit, Relaxed, Variable};
 use crate::answer::papers::optimum::{Discrete, Explanation, explain};
 use crate::answer::papers::{self as answer, OptimumResult};
 use crate::answer::{File, Session};
@@ -60,26 +60,55 @@ pub fn panel(scenario: &Scenario, session: &mut Session) -> Result<Report, Probl
 
 fn report(explanation: &Explanation) -> Report {
     let Explanation { problem, optimum, discrete, result } = explanation;
-    let mut report = vec![
-        Part::Paragraph(text![
-            format!("At width {}, the optimum of the ", problem.width),
-            Span::Term("first-order model".to_owned(), FIRST_ORDER.to_owned()),
-            " is ",
-            Span::Strong(limited_by(&optimum.binding)),
-            format!(".{}", bounds(explanation)),
-        ]),
-        Part::Table(shapes(explanation)),
-    ];
+    // The paper's model alone can name another limit than the real design's, which must come first.
+    let differing = discrete.as_ref().and_then(|it| {
+        let fair = it.like_for_like.as_ref().filter(|fair| fair.binding != optimum.binding)?;
+        is_same_problem(problem, it).then_some((&it.reduced, fair))
+    });
+    let mut report = Vec::new();
+    if let Some((_, fair)) = differing {
+        report.push(Part::Paragraph(text![
+            "With the output head, the runtime and every other cost counted, a design of this width is ",
+            Span::Strong(limited_by(&fair.binding)),
+            ".",
+        ]));
+    }
+    let limit = limited_by(&optimum.binding);
+    report.push(Part::Paragraph(text![
+        if differing.is_some() {
+            "Without those costs".to_owned()
+        } else {
+            format!("At width {}", problem.width)
+        },
+        ", the optimum of the ",
+        Span::Term("first-order model".to_owned(), FIRST_ORDER.to_owned()),
+        " is ",
+        if differing.is_some() { Span::Plain(limit) } else { Span::Strong(limit) },
+        format!(".{}", bounds(explanation)),
+    ]));
+    report.push(Part::Table(shapes(explanation)));
     report.extend(warnings(&result.warnings));
     report.push(Part::Heading("What more budget buys".to_owned()));
     report.push(gains(explanation));
-    report.push(Part::Heading("The closed form for this regime".to_owned()));
+    report.push(Part::Heading("The closed form for the continuous optimum".to_owned()));
     report.extend(formula::regime(problem, optimum));
+    if let Some((reduced, fair)) = differing {
+        report.push(Part::Heading(
+            "The same, with the budgets that the other costs leave".to_owned(),
+        ));
+        report.extend(formula::regime(reduced, fair));
+    }
     if let Some(discrete) = discrete {
         report.push(Part::Heading("Why the best design is not the optimum".to_owned()));
         report.extend(distance(explanation, discrete));
     }
     report
+}
+
+/// Whether no further budget or other width sets the optimum apart from the search.
+fn is_same_problem(problem: &FirstOrder, Discrete { reduced, .. }: &Discrete) -> bool {
+    problem.budgets.len() == reduced.budgets.len()
+        && problem.width.total_cmp(&reduced.width).is_eq()
 }
 
 fn limited_by(binding: &[Limit]) -> String {
@@ -183,10 +212,8 @@ fn distance(Explanation { problem, optimum, .. }: &Explanation, discrete: &Discr
     let columns =
         vec![Column::new("Part", ""), Column::new("Time", "ms"), Column::new("Share", "%")];
 
-    let same_problem = problem.budgets.len() == 2
-        && problem.width.total_cmp(&discrete.found.design.width.into()).is_eq();
-    let split = discrete.like_for_like.as_ref().filter(|_| same_problem).map_or_else(
-        || "The best design answers the main budget at any width, so the two also differ by what is set below.".to_owned(),
+    let split = discrete.like_for_like.as_ref().filter(|_| is_same_problem(problem, discrete)).map_or_else(
+        || "The best design answers the main budget at any width, so the two also differ by the width or further budgets that you set.".to_owned(),
         |fair| {
             format!(
                 "The costs that it leaves out account for {:.3} nats of the distance, and the grid of \

@@ -1,4 +1,4 @@
-//! The findings of RooflineBench, from a physical count of FLOPs and bytes.
+//! The findings of Bi et al., from a physical count of FLOPs and bytes.
 
 use super::{Finding, reference};
 use crate::answer::papers::sweep::{Point, cases, sweep};
