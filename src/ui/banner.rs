@@ -3,18 +3,19 @@
 use leptos::prelude::*;
 
 use super::browser::Timer;
-use super::controls::upload;
-use super::keyed::when;
+use super::controls::outcome;
+use super::dom::{View, button, derived, effect, el, fragment, live, when};
 use super::state::State;
 use crate::scenario::Problem;
 
 const TOAST_MS: i32 = 2500;
 
 /// The engine's remarks on the link, and the problems that no field is showing.
-pub fn view(state: State) -> AnyView {
-    let notices = Memo::new(move |_| state.screen.read().notices.clone());
+pub fn view(state: State) -> View {
+    let notices = derived(move || state.screen.read().notices.clone());
+    let notice = |words: &String| el("p.notice").attr("role", "status").text(words);
     // While the result stands on a default in place of a bad value, every such value is named here.
-    let problems = Memo::new(move |_| {
+    let unshown = derived(move || {
         let beside_field = |problem: &Problem| {
             state.stale.get() && problem.key.as_ref().is_some_and(|key| state.is_placed(key))
         };
@@ -23,64 +24,55 @@ pub fn view(state: State) -> AnyView {
         problems.extend(state.refused_link.get());
         problems
     });
-    let notice = |words: String| view! { <p class="notice" role="status">{words}</p> };
-    let alert = move || {
-        view! {
-            <div class="notice warning banner" role="alert">
-                <p hidden=state.stale>"This result leaves out what could not be read:"</p>
-                {move || problems.get().iter().map(|it| problem(state, it)).collect_view()}
-            </div>
-        }
-        .into_any()
+    let banner = move || {
+        let lead = el("p").text("This result leaves out what could not be read:");
+        el("div.notice.warning.banner")
+            .attr("role", "alert")
+            .child(lead.bind(move |lead| lead.set_hidden(state.stale.get())))
+            .child(problems(state, unshown))
     };
-    view! {
-        {move || notices.get().into_iter().map(notice).collect_view()}
-        {when(move || !problems.read().is_empty(), alert)}
-    }
-    .into_any()
+    live(move || fragment().children(notices.read().iter().map(notice)))
+        .child(when(move || !unshown.read().is_empty(), banner))
 }
 
-/// A problem and the way out of it.
-pub fn problem(state: State, problem: &Problem) -> AnyView {
-    let typed = problem.key.clone().filter(|key| untrack(|| state.typed(key)).is_some());
-    let remedy = match typed {
-        Some(key) => {
-            let label = format!("Reset {key}");
-            let reset = move |_| state.commit(&|keys| keys.remove(&key));
-            view! { <button class="link" on:click=reset>{label}</button> }.into_any()
-        }
-        None if problem.key.is_none() && state.stale.get_untracked() => {
-            view! { <button class="link" on:click=move |_| state.ask()>"Try again"</button> }
-                .into_any()
-        }
-        None => ().into_any(),
+/// Each problem, and the way out of it.
+pub fn problems(state: State, problems: RwSignal<Vec<Problem>>) -> View {
+    let line = move |problem: &Problem| {
+        let remedy = match problem.key.clone() {
+            Some(key) if state.typed(&key).is_some() => {
+                let label = format!("Reset {key}");
+                button("button.link", &label, move || state.commit(&|keys| keys.remove(&key)))
+            }
+            None if state.stale.get() => button("button.link", "Try again", move || state.ask()),
+            _ => fragment(),
+        };
+        el("p.problem").text(&format!("{problem} ")).child(remedy)
     };
-    view! { <p class="problem">{problem.to_string()} " " {remedy}</p> }.into_any()
+    live(move || fragment().children(problems.read().iter().map(|it| untrack(|| line(it)))))
 }
 
-pub fn progress(state: State) -> AnyView {
-    when(
-        move || state.progress.read().is_some(),
-        move || {
-            view! { <progress class="working" aria-label="Searching" value=state.progress /> }
-                .into_any()
-        },
-    )
+pub fn progress(state: State) -> View {
+    el("progress.working").attr("aria-label", "Searching").bind(move |bar| {
+        let share = state.progress.get();
+        bar.set_hidden(share.is_none());
+        bar.set("value", &share.unwrap_or_default().to_string());
+    })
 }
 
-/// What floats at the foot of the window: staleness, a download and passing confirmations.
-pub fn toasts(state: State) -> AnyView {
-    Effect::new(move |_: Option<Option<Timer>>| {
-        let shown = !state.toast.read().is_empty();
-        shown.then(|| Timer::after(TOAST_MS, move || state.toast.set(String::new())))
+/// What floats at the foot of the window: a download, staleness and passing confirmations.
+pub fn toasts(state: State) -> View {
+    let mut timer = None;
+    effect(move || {
+        if !state.toast.read().is_empty() {
+            timer.replace(Timer::after(TOAST_MS, move || state.toast.set(String::new())));
+        }
     });
-    let mark = move || state.stale.get().then_some("Stale: this is the last good result");
-    view! {
-        <div class="toasts" role="status">
-            {upload::status(state, state.download)}
-            <p class="toast stale-mark">{mark}</p>
-            <p class="toast">{move || super::browser::unless_empty(&state.toast.read())}</p>
-        </div>
-    }
-    .into_any()
+    let mark = el("p.toast.stale-mark").bind(move |mark| {
+        mark.set_text(if state.stale.get() { "Stale: this is the last good result" } else { "" });
+    });
+    el("div.toasts")
+        .attr("role", "status")
+        .child(outcome::view(state, state.download))
+        .child(mark)
+        .child(el("p.toast").bind(move |toast| toast.set_text(&state.toast.read())))
 }

@@ -1,51 +1,24 @@
 //! The few browser services that the page needs, each behind one call.
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Duration;
 
 use js_sys::{Array, Reflect};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, BlobPropertyBag, Element, Event, EventTarget, File, FileList, HtmlElement};
+use web_sys::{Blob, BlobPropertyBag, Element, Event, File, FileList, HtmlElement};
 use web_sys::{ResizeObserver, Url};
 
-/// Listens for as long as the calling component lives.
-pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, handle: impl Fn(E) + 'static) {
-    let handler = Closure::new(
-        Box::new(move |event: Event| handle(event.unchecked_into())) as Box<dyn Fn(Event)>
-    );
-    add_listener(target.clone(), name, handler);
-}
-
-fn add_listener(target: EventTarget, name: &'static str, handler: Closure<dyn Fn(Event)>) {
-    _ = target.add_event_listener_with_callback(name, handler.as_ref().unchecked_ref());
-    on_unmount(Box::new(move || {
-        _ = target.remove_event_listener_with_callback(name, handler.as_ref().unchecked_ref());
-    }));
-}
+use super::dom::on_unmount;
 
 /// Calls back at once and whenever the element's size changes.
-pub fn observe_size(element: &Element, changed: impl Fn() + 'static) {
-    let callback = Closure::<dyn Fn()>::new(changed);
+pub fn observe_size(element: &Element, changed: Box<dyn Fn()>) {
+    let callback = Closure::wrap(changed);
     let Ok(observer) = ResizeObserver::new(callback.as_ref().unchecked_ref()) else { return };
     observer.observe(element);
     on_unmount(Box::new(move || {
         observer.disconnect();
         drop(callback);
     }));
-}
-
-/// Like `on_cleanup`, for closures that hold JavaScript values.
-fn on_unmount(clean: Box<dyn FnOnce()>) {
-    struct Guard(Option<Box<dyn FnOnce()>>);
-    impl Drop for Guard {
-        fn drop(&mut self) {
-            if let Some(clean) = self.0.take() {
-                clean();
-            }
-        }
-    }
-    StoredValue::new_local(Guard(Some(clean)));
 }
 
 /// A timeout that is cancelled when dropped, and so when replaced.
@@ -56,7 +29,7 @@ pub struct Timer {
 
 impl Timer {
     pub fn after(ms: i32, fire: impl Fn() + 'static) -> Self {
-        let callback = Closure::<dyn Fn()>::new(fire);
+        let callback = Closure::wrap(Box::new(fire) as Box<dyn Fn()>);
         let function = callback.as_ref().unchecked_ref();
         let id = window().set_timeout_with_callback_and_timeout_and_arguments_0(function, ms);
         Self { id: id.unwrap_or_default(), _callback: callback }
@@ -121,7 +94,7 @@ pub fn download(name: &str, content: &Blob) {
     _ = anchor.set_attribute("href", &address);
     _ = anchor.set_attribute("download", name);
     anchor.unchecked_into::<HtmlElement>().click();
-    set_timeout(move || _ = Url::revoke_object_url(&address), Duration::from_secs(30));
+    _ = Url::revoke_object_url(&address);
 }
 
 /// Whether the text reached the clipboard, which a page served over plain HTTP does not have.
@@ -136,12 +109,6 @@ pub fn unique_id() -> String {
     format!("id{}", NEXT.fetch_add(1, Ordering::Relaxed))
 }
 
-/// A boolean as ARIA attributes spell it.
-pub fn flag(on: bool) -> &'static str {
-    if on { "true" } else { "false" }
-}
-
-/// For attributes and elements that are left out when they have nothing to say.
-pub fn unless_empty(text: &str) -> Option<String> {
-    (!text.is_empty()).then(|| text.to_owned())
+pub async fn read_text(file: &File) -> Option<String> {
+    wasm_bindgen_futures::JsFuture::from(file.text()).await.ok()?.as_string()
 }

@@ -1,17 +1,18 @@
 //! A panel in its frame: ready, folded, being worked on or failed.
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
 
-use super::banner;
-use super::browser::flag;
-use super::controls::upload::working;
-use super::keyed::{keyed, when};
+use super::controls::outcome::working;
+use super::dom::{View, button, change, derived, effect, el, fragment, keyed, live, when};
 use super::parts::{self, Place};
 use super::state::{Engine, FRAME_KEYS, State, Status, without};
+use super::{banner, sidebar};
 use crate::report::{Card, Content, Layout, Part, Reply, Report, Request};
 use crate::scenario::Problem;
 
-pub fn list(state: State, cards: Memo<Vec<Card>>) -> AnyView {
+pub fn list(state: State, cards: impl Fn() -> Vec<Card> + 'static) -> View {
     keyed(cards, |card| card.id.clone(), move |card| view(state, card))
 }
 
@@ -41,125 +42,103 @@ pub fn failure(card: &Card) -> Option<&Problem> {
     }
 }
 
-fn view(state: State, card: Memo<Card>) -> AnyView {
-    let id = card.read_untracked().id.clone();
-    let layout = move || if state.is_embedded() { Layout::Full } else { card.read().layout };
-    let folds = Memo::new(move |_| layout() == Layout::Fold);
-    let open = Memo::new(move |_| !folds.get() || state.is_open(&card.read().id));
-    let title = Memo::new(move |_| card.read().title.clone());
-    let failed = move || failure(&card.read()).is_some();
-    // A card that fails keeps its last report, which may hold the very field that needs mending.
-    let report = Memo::new(move |last: Option<&Report>| {
-        report(state, &card.read()).or_else(|| last.cloned()).unwrap_or_default()
-    });
-    // One cause often fails several cards; only the first says so.
-    let problem = Memo::new(move |_| {
-        let (screen, card) = (state.screen.read(), card.read());
-        let own = failure(&card)?;
-        let first = screen.cards.iter().find(|other| failure(other) == Some(own))?;
-        (first.id == card.id).then(|| own.clone())
-    });
-    let heading = move || {
-        if folds.get() {
-            let toggle = move |_| state.toggle_open(&card.with_untracked(|card| card.id.clone()));
-            let expanded = move || flag(open.get());
-            view! { <button class="fold" aria-expanded=expanded on:click=toggle>{title}</button> }
-                .into_any()
-        } else {
-            title.into_any()
-        }
-    };
-    let alert = move |problem: Problem| {
-        view! { <div class="notice warning" role="alert">{banner::problem(state, &problem)}</div> }
-    };
-    let body = move || {
-        view! {
-            {move || problem.get().map(alert)}
-            {when(move || card.read().content == Content::Slow, move || slow(state, card))}
-            {parts::list(state, report, Place::Card(title))}
-        }
-        .into_any()
-    };
-    let class =
-        move || format!("card {}{}", class_of(layout()), if failed() { " stale" } else { "" });
-    let empty = move || !folds.get() && report.read().is_empty() && problem.read().is_none();
-    let untitled = move || {
-        title.read().is_empty()
-            || card.read().layout == Layout::Bare
-            || matches!(report.read().first(), Some(Part::Headline(_))) && !folds.get()
-    };
-    view! {
-        <section
-            class=class
-            data-card=id
-            hidden=move || empty() && card.read().content != Content::Slow
-        >
-            <h2 hidden=untitled>{heading}</h2>
-            {when(move || open.get(), body)}
-        </section>
-    }
-    .into_any()
-}
-
-fn class_of(layout: Layout) -> &'static str {
-    match layout {
+fn view(state: State, card: RwSignal<Card>) -> View {
+    let Card { id, title, layout, .. } = &*card.read();
+    let class = match layout {
+        _ if state.is_embedded() => "full",
         Layout::Bare => "bare",
         Layout::Full | Layout::Fold => "full",
         Layout::Wide => "wide",
         Layout::Half => "half",
         Layout::Narrow => "narrow",
-    }
+    };
+    let (bare, folds) = (*layout == Layout::Bare, *layout == Layout::Fold && !state.is_embedded());
+    // A card that fails keeps its last report, which may hold the very field that needs mending.
+    let shown = RwSignal::new(Report::new());
+    effect(move || {
+        if let Some(report) = report(state, &card.read()) {
+            change(shown, report);
+        }
+    });
+    // One cause often fails several cards; only the first says so.
+    let problems = derived(move || {
+        let (screen, card) = (state.screen.read(), card.read());
+        let first = screen.cards.iter().find(|other| failure(other) == failure(&card));
+        Vec::from_iter(failure(&card).filter(|_| first.is_some_and(|it| it.id == card.id)).cloned())
+    });
+    let is_slow = move || matches!(card.read().content, Content::Slow);
+    let heading = if folds {
+        el("h2").child(sidebar::fold(state, "button.fold", title, id))
+    } else {
+        el("h2").text(title).bind(move |heading| {
+            heading.set_hidden(bare || matches!(shown.read().first(), Some(Part::Headline(_))));
+        })
+    };
+    let place = Place::Card(RwSignal::new(title.clone()));
+    let alert = move || {
+        el("div.notice.warning").attr("role", "alert").child(banner::problems(state, problems))
+    };
+    let body = move || {
+        when(move || !problems.read().is_empty(), alert)
+            .child(when(is_slow, move || slow(state, card.read().id.clone())))
+            .child(parts::list(state, move || shown.get(), place))
+    };
+    el(&format!("section.card.{class}"))
+        .attr("data-card", id)
+        .bind(move |frame| {
+            frame.set_class("stale", failure(&card.read()).is_some());
+            frame.set_hidden(
+                !folds && !is_slow() && shown.read().is_empty() && problems.read().is_empty(),
+            );
+        })
+        .child(heading)
+        .child(when(move || !folds || state.is_open(&card.read().id), body))
 }
 
 /// Works the card out in a worker of its own, and shows how far that has come.
-fn slow(state: State, card: Memo<Card>) -> AnyView {
-    let id = StoredValue::new(card.read_untracked().id.clone());
+fn slow(state: State, id: String) -> View {
     let status = RwSignal::new(Status::Running(None));
-    let keep = move |id: String, report: Option<Report>| {
+    let own = id.clone();
+    let keep = move |report: Option<Report>| {
         let reports = &mut *state.slow_reports.write();
-        reports.retain(|(other, _)| *other != id);
-        reports.extend(report.map(|report| (id, report)));
+        reports.retain(|(other, _)| *other != own);
+        reports.extend(report.map(|report| (own.clone(), report)));
     };
-    let engine = StoredValue::new_local(Engine::new(move |reply, newest| match reply {
+    let forget = keep.clone();
+    on_cleanup(move || forget(None));
+    let engine = Rc::new(Engine::new(move |reply, newest| match reply {
         _ if !newest => {}
         Reply::Progress(share) => status.set(Status::Running(Some(share))),
-        Reply::Preview(report) => keep(id.get_value(), Some(report)),
+        Reply::Preview(report) => keep(Some(report)),
         Reply::Panel(report) => {
-            keep(id.get_value(), Some(report));
+            keep(Some(report));
             status.set(Status::Done);
         }
         Reply::Failed(problem) => status.set(Status::Failed(problem)),
         Reply::Screen(_) | Reply::Command(_) => {}
     }));
-    let keys = Memo::new(move |_| {
+    let keys = derived(move || {
         without(&without(&state.screen.read().keys, &FRAME_KEYS), &["open", "sort"])
     });
-    let run = move || {
+    let running = Rc::clone(&engine);
+    effect(move || {
         status.set(Status::Running(None));
-        engine.read_value().ask(&Request::Panel(keys.get(), id.get_value()), &[]);
-    };
-    Effect::new(run);
-    let own = id.get_value();
-    on_cleanup(move || keep(own, None));
+        running.ask(&Request::Panel(keys.get(), id.clone()), &[]);
+    });
     let cancel = move || {
-        engine.read_value().cancel();
+        engine.cancel();
         status.set(Status::Idle);
     };
-    let unfinished = move || {
-        match &*status.read() {
-        Status::Idle => view! {
-            <p class="notice unfinished">
-                "Cancelled: anything shown here is partial or out of date. "
-                <button class="link" on:click=move |_| untrack(run)>"Run again"</button>
-            </p>
-        }
-        .into_any(),
-        Status::Failed(problem) => view! {
-            <div class="notice warning unfinished" role="alert">{banner::problem(state, problem)}</div>
-        }
-        .into_any(),
-        Status::Running(_) | Status::Done => ().into_any(),
-    }
-    };
-    (working(status, cancel), unfinished).into_any()
+    let unfinished = live(move || {
+        let notice = match &*status.read() {
+            Status::Idle => el("p.notice.unfinished")
+                .text("Cancelled: anything shown here is partial or out of date."),
+            Status::Failed(problem) => {
+                el("p.notice.warning.unfinished").attr("role", "alert").text(&problem.to_string())
+            }
+            Status::Running(_) | Status::Done => return fragment(),
+        };
+        notice.text(" ").child(button("button.link", "Run again", move || keys.notify()))
+    });
+    working(status, Rc::new(cancel)).child(unfinished)
 }

@@ -1,15 +1,15 @@
 //! The user's own devices: named sets of `device` keys, kept in the browser and in a JSON file.
 
 use js_sys::{Array, JSON, Object};
-use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Event, Storage, SubmitEvent};
+use web_sys::{Event, File, Storage};
 
 use super::browser::{self, object};
-use super::controls::find_field;
+use super::controls::upload::chooser;
+use super::controls::{find_field, text_input};
+use super::dom::{View, button, el, fragment, listen, live};
 use super::state::State;
 use crate::scenario::Keys;
 
@@ -29,7 +29,7 @@ impl Shelf {
     pub fn open() -> Self {
         let stored = || parse(&storage()?.get_item(STORAGE_KEY).ok()??).ok();
         let devices = RwSignal::new(stored().unwrap_or_default());
-        browser::listen(&window(), "storage", move |_: Event| {
+        listen(&window(), "storage", move |_: Event| {
             devices.set(stored().unwrap_or_default());
         });
         Self { devices, message: RwSignal::default() }
@@ -64,85 +64,65 @@ impl Shelf {
         });
     }
 
-    async fn load(self, file: web_sys::File) {
-        let devices = if file.size() > MAX_FILE_BYTES {
-            Err("it is larger than the limit of 10 MB".to_owned())
-        } else {
-            let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
-            parse(&text.unwrap_or_default())
-        };
-        match devices {
-            Ok(devices) => self.add(&devices),
-            Err(cause) => self.message.set(format!("{} holds no devices: {cause}.", file.name())),
+    async fn load(self, files: Vec<File>) {
+        for file in files {
+            let devices = if file.size() > MAX_FILE_BYTES {
+                Err("it is larger than the limit of 10 MB".to_owned())
+            } else {
+                parse(&browser::read_text(&file).await.unwrap_or_default())
+            };
+            match devices {
+                Ok(devices) => self.add(&devices),
+                Err(cause) => {
+                    return self.message.set(format!("{} holds no devices: {cause}.", file.name()));
+                }
+            }
         }
     }
 }
 
-pub fn view(state: State, shelf: Shelf) -> AnyView {
-    let (name, picker) = (NodeRef::<Input>::new(), NodeRef::<Input>::new());
-    let keep = move |event: SubmitEvent| {
-        event.prevent_default();
-        let Some(name) = name.get_untracked() else { return };
-        let screen = state.screen.read_untracked();
-        let mut keys: Keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
-        let title = name.value().trim().to_owned();
-        keys.set("device.name", &title);
-        shelf.add(&vec![(title, keys)]);
+pub fn view(state: State, shelf: Shelf) -> View {
+    let name = text_input()
+        .attr("aria-label", "Name for this device")
+        .attr("placeholder", "Name this device")
+        .attr("required", "required")
+        .attr("pattern", r".*\S.*");
+    let keep = el("button").text("Keep").bind(move |it| it.toggle("disabled", state.stale.get()));
+    let form = el("form.inline").child(name.clone()).child(keep).on_submit(move || {
+        let (screen, title) = (state.screen.read(), name.value().trim().to_owned());
+        let keys: Keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
+        shelf.add(&vec![(title.clone(), keys.with("device.name", title))]);
         name.set_value("");
-    };
-    let load = move |event: Event| {
-        for file in browser::take_chosen(&event) {
-            spawn_local(shelf.load(file));
-        }
-    };
-    let save = move |_| {
-        let text = json(&shelf.devices.read_untracked());
+    });
+    let save = button("button.link", "Save my devices", move || {
+        let text = json(&shelf.devices.read());
         browser::download("rafter-devices.json", &browser::blob(&text, "application/json"));
-    };
-    view! {
-        <form class="inline" on:submit=keep>
-            <input
-                type="text"
-                aria-label="Name for this device"
-                placeholder="Name this device"
-                required
-                pattern=".*\\S.*"
-                node_ref=name
-            />
-            <button disabled=state.stale>"Keep"</button>
-        </form>
-        <p class="summary">
-            <button class="link" disabled=move || shelf.devices.read().is_empty() on:click=save>
-                "Save my devices"
-            </button>
-            <button class="link" on:click=move |_| _ = picker.get_untracked().map(|it| it.click())>
-                "Load devices"
-            </button>
-            <input type="file" hidden multiple node_ref=picker on:change=load />
-        </p>
-        <p class="problem" role="alert">{move || browser::unless_empty(&shelf.message.read())}</p>
-    }
-    .into_any()
+    });
+    let load = move |files| spawn_local(shelf.load(files));
+    let file = el("p.summary")
+        .child(save.bind(move |save| save.toggle("disabled", shelf.devices.read().is_empty())))
+        .child(chooser("button.link", "Load devices", Box::new(load)));
+    let message = el("p.problem").attr("role", "alert");
+    fragment()
+        .child(form)
+        .child(file)
+        .child(message.bind(move |it| it.set_text(&shelf.message.read())))
 }
 
 /// A button for each kept device.
-pub fn list(state: State, shelf: Shelf) -> AnyView {
+pub fn list(state: State, shelf: Shelf) -> View {
     let device = move |(name, keys): (String, Keys)| {
-        let (label, forgotten) = (format!("Forget {name}"), name.clone());
-        let forget = move |_| shelf.change(&|devices| devices.retain(|(it, _)| *it != forgotten));
-        view! {
-            <span class="kept">
-                <button on:click=move |_| switch_to(state, &keys)>{name}</button>
-                <button class="close" aria-label=label on:click=forget></button>
-            </span>
-        }
+        let (choose, label) =
+            (button("button", &name, move || switch_to(state, &keys)), format!("Forget {name}"));
+        let forget = move || shelf.change(&|devices| devices.retain(|(it, _)| *it != name));
+        el("span.kept")
+            .child(choose)
+            .child(button("button.close", "", forget).attr("aria-label", &label))
     };
-    view! {
-        <div class="chips" role="group" aria-label="My devices">
-            {move || shelf.devices.get().into_iter().map(device).collect_view()}
-        </div>
-    }
-    .into_any()
+    el("div.chips")
+        .attr("role", "group")
+        .attr("aria-label", "My devices")
+        .child(live(move || fragment().children(shelf.devices.get().into_iter().map(device))))
 }
 
 fn switch_to(state: State, device: &Keys) {

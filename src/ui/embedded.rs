@@ -1,53 +1,52 @@
 //! The page inside another site's frame: one card, its author's controls and a caption.
 
-use leptos::html::Main;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, Window};
 
-use super::browser::{address, flag, listen, object, observe_size, property};
+use super::browser::{address, object, observe_size, property};
+use super::dom::{View, el, listen};
 use super::state::{FRAME_KEYS, State, without};
 use super::{banner, card, controls};
 
-pub fn view(state: State) -> AnyView {
-    let content = NodeRef::<Main>::new();
-    if let Ok(Some(host)) = window().parent() {
-        obey(state, host.clone());
-        Effect::new(move || {
-            let (Some(content), host) = (content.get(), host.clone()) else { return };
-            observe_size(&content.clone(), move || {
-                let height = content.get_bounding_client_rect().height().ceil();
-                let message = object(&[("rafter", "size".into()), ("height", height.into())]);
-                _ = host.post_message(&message, "*");
-            });
-        });
-    }
-    let cards = Memo::new(move |_| state.screen.read().cards.clone());
-    let fields = Memo::new(move |_| {
+pub fn view(state: State) -> View {
+    let fields = move || {
         let offered = &state.screen.read().controls;
         let find = |key: &String| offered.iter().find(|field| field.key == *key).cloned();
         state.listed("controls").iter().filter_map(find).collect()
-    });
-    let full_page = move || format!("{}#{}", address(), without(&state.link(), &FRAME_KEYS));
-    view! {
-        <main
-            class="embedded"
-            class:fills=move || !state.fits_content.get()
-            class:stale=state.stale
-            aria-busy=move || flag(state.busy.get())
-            node_ref=content
-        >
-            {banner::progress(state)}
-            {banner::view(state)}
-            {controls::fields(state, fields)}
-            {card::list(state, cards)}
-            <footer>
-                <span class="caption">{move || state.screen.read().caption.clone()}</span>
-                <a href=full_page target="_blank" rel="noopener">"Open in Rafter"</a>
-            </footer>
-        </main>
+    };
+    let caption = el("span.caption").bind(move |it| it.set_text(&state.screen.read().caption));
+    let open =
+        el("a").attr("target", "_blank").attr("rel", "noopener").text("Open in Rafter").bind(
+            move |link| {
+                link.set("href", &format!("{}#{}", address(), without(&state.link(), &FRAME_KEYS)));
+            },
+        );
+    let main = super::main(state, "main.embedded")
+        .bind(move |main| main.set_class("fills", !state.fits_content.get()))
+        .child(banner::progress(state))
+        .child(banner::view(state))
+        .child(controls::fields(state, fields))
+        .child(card::list(state, move || state.screen.read().cards.clone()))
+        .child(el("footer").child(caption).child(open));
+    if let Ok(Some(host)) = window().parent() {
+        report_size(main.clone(), host.clone());
+        obey(state, host);
     }
-    .into_any()
+    main
+}
+
+fn report_size(content: View, host: Window) {
+    observe_size(
+        &content.clone(),
+        Box::new(move || {
+            let height = content.get_bounding_client_rect().height().ceil();
+            _ = host.post_message(
+                &object(&[("rafter", "size".into()), ("height", height.into())]),
+                "*",
+            );
+        }),
+    );
 }
 
 /// The host changes the frame by message: a new fragment would be a new entry in its history.

@@ -3,46 +3,38 @@
 use leptos::prelude::*;
 
 use super::browser::address;
-use super::keyed::keyed;
+use super::dom::{View, button, el, fragment, when};
 use super::parts::link;
-use super::share;
 use super::state::State;
-use super::theme::Look;
+use super::{banner, share};
 use crate::report::{Action, Choice};
 use crate::scenario::Keys;
 
-pub fn view(state: State) -> AnyView {
-    let views = Memo::new(move |_| state.screen.read().views.clone());
-    let look = expect_context::<Look>();
-    let other_theme = move || if look.is_dark() { "light" } else { "dark" };
-    let copy_link = move |_| {
-        state.copy(format!("{}#{}", address(), untrack(|| state.link())), "Link");
-    };
-    view! {
-        <header class="bar">
-            <a class="brand" href="#">"Rafter"</a>
-            <nav aria-label="Views">
-                {keyed(views, |view| view.value.clone(), move |view| tab(state, view))}
-            </nav>
-            <div class="tools">
-                <button
-                    class="theme quiet"
-                    aria-label=move || format!("Switch to the {} theme", other_theme())
-                    on:click=move |_| state.commit(&|keys| keys.set("theme", untrack(other_theme)))
-                ></button>
-                {share::export_menu(state)}
-                {share::embed_dialog(state)}
-                <button class="primary" on:click=copy_link>"Copy link"</button>
-            </div>
-            {super::banner::progress(state)}
-        </header>
-    }
-    .into_any()
+pub fn view(state: State) -> View {
+    let tabs =
+        move || fragment().children(state.screen.read().views.iter().map(|it| tab(state, it)));
+    let other_theme = move || if state.dark.get() { "light" } else { "dark" };
+    let theme = button("button.theme.quiet", "", move || {
+        state.commit(&|keys| keys.set("theme", other_theme()));
+    })
+    .bind(move |it| it.set("aria-label", &format!("Switch to the {} theme", other_theme())));
+    let copy_link = move || state.copy(format!("{}#{}", address(), state.link()), "Link");
+    let tools = el("div.tools")
+        .child(theme)
+        .child(share::export_menu(state))
+        .child(share::embed_dialog(state))
+        .child(button("button.primary", "Copy link", copy_link));
+    let has_views = move || !state.screen.read().views.is_empty();
+    el("header.bar")
+        .child(el("a.brand").attr("href", "#").text("Rafter"))
+        .child(el("nav").attr("aria-label", "Views").child(when(has_views, tabs)))
+        .child(tools)
+        .child(banner::progress(state))
 }
 
-fn tab(state: State, view: Memo<Choice>) -> AnyView {
-    let Choice { value, label, detail, .. } = view.get_untracked();
-    let action = Action::Change(Keys::default().with("view", &value));
-    let current = move || (state.screen.read().view == value).then_some("page");
-    link(state, label, action).attr("aria-current", current).attr("title", detail).into_any()
+fn tab(state: State, view: &Choice) -> View {
+    let id = view.value.clone();
+    link(state, &view.label, Action::Change(Keys::default().with("view", &id))).bind(move |tab| {
+        tab.set("aria-current", if state.screen.read().view == id { "page" } else { "" });
+    })
 }

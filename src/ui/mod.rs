@@ -8,9 +8,9 @@ mod browser;
 mod card;
 mod controls;
 mod devices;
+mod dom;
 mod embedded;
 mod header;
-mod keyed;
 mod parts;
 mod share;
 mod sidebar;
@@ -18,72 +18,72 @@ mod state;
 mod theme;
 mod tooltip;
 
-use leptos::html::Div;
 use leptos::prelude::*;
 
 use crate::report::{Layout, Part};
+use dom::{View, derived, el, fragment, when};
 use state::{State, Store};
 
 pub fn mount() {
     leptos::mount::mount_to_body(|| {
         let state = Store::start();
-        provide_context(theme::Look::follow(state));
-        let embedded = Memo::new(move |_| state.is_embedded());
-        let ready = Memo::new(move |_| {
-            !state.screen.read().views.is_empty() || !state.problems.read().is_empty()
+        theme::follow(state);
+        let ready = move || !state.screen.read().views.is_empty() || state.stale.get();
+        let app = when(ready, move || {
+            if let Some(loading) = document().get_element_by_id("loading") {
+                loading.remove();
+            }
+            fragment()
+                .child(when(move || !state.is_embedded(), move || page(state)))
+                .child(when(move || state.is_embedded(), move || embedded::view(state)))
+                .child(tooltip::view())
+                .child(banner::toasts(state))
         });
-        move || {
-            ready.get().then(|| {
-                if let Some(loading) = document().get_element_by_id("loading") {
-                    loading.remove();
-                }
-                let body = if embedded.get() { embedded::view(state) } else { page(state) };
-                (body, tooltip::view(), banner::toasts(state))
-            })
-        }
+        _ = document().body().map(|body| body.append_child(&app));
     });
 }
 
 /// The answer comes first in the document, then the inputs, then the evidence: the order in which
 /// a phone shows them and a screen reader reads them.
-fn page(state: State) -> AnyView {
+fn page(state: State) -> View {
     let cards = move |leading: bool| {
-        Memo::new(move |_| {
+        card::list(state, move || {
             let cards = &state.screen.read().cards;
             let split = cards.iter().take_while(|card| card.layout == Layout::Bare).count();
-            if leading { cards[..split].to_vec() } else { cards[split..].to_vec() }
+            if leading { &cards[..split] } else { &cards[split..] }.to_vec()
         })
     };
-    let headline = Memo::new(move |_| headline(state));
-    Effect::new(move || {
-        let title = headline.get();
-        document().set_title(&if title.is_empty() {
-            "Rafter".into()
-        } else {
-            title + " · Rafter"
-        });
+    let lead = el("div.lead")
+        .child(banner::view(state))
+        .child(cards(true))
+        .child(controls::outcome::without_a_place(state));
+    let measured = lead.clone();
+    let remember_height =
+        move || measured.set("style", &format!("--last-height:{}px", measured.offset_height()));
+    browser::observe_size(&lead, Box::new(remember_height));
+    let headline = derived(move || headline(state));
+    let echo = el("p.echo").attr("aria-live", "polite").bind(move |echo| {
+        let words = headline.read();
+        echo.set_text(&words);
+        document().set_title(&format!(
+            "{}{}Rafter",
+            *words,
+            if words.is_empty() { "" } else { " · " }
+        ));
     });
-    let lead = NodeRef::<Div>::new();
-    Effect::new(move || {
-        let Some(lead) = lead.get() else { return };
-        browser::observe_size(&lead.clone(), move || {
-            _ = lead.set_attribute("style", &format!("--last-height:{}px", lead.offset_height()));
-        });
-    });
-    view! {
-        {header::view(state)}
-        <main class:stale=state.stale aria-busy=move || browser::flag(state.busy.get())>
-            <div class="lead" node_ref=lead>
-                {banner::view(state)} {card::list(state, cards(true))}
-                {controls::upload::report_without_a_place(state)}
-            </div>
-            {sidebar::view(state)}
-            <p class="echo" aria-live="polite">{headline}</p>
-            <div class="cards">{card::list(state, cards(false))}</div>
-        </main>
-        {controls::upload::drop_anywhere(state)}
-    }
-    .into_any()
+    let main = main(state, "main")
+        .child(lead)
+        .child(sidebar::view(state))
+        .child(echo)
+        .child(el("div.cards").child(cards(false)));
+    fragment().child(header::view(state)).child(main).child(controls::upload::drop_anywhere(state))
+}
+
+fn main(state: State, selector: &str) -> View {
+    el(selector).bind(move |main| {
+        main.set_class("stale", state.stale.get());
+        main.set_aria("aria-busy", state.busy.get());
+    })
 }
 
 fn headline(state: State) -> String {

@@ -2,62 +2,55 @@
 
 use leptos::prelude::*;
 
-use super::browser::flag;
 use super::controls::find_field;
 use super::devices::{self, Shelf};
-use super::keyed::{keyed, when};
+use super::dom::{View, button, el, fragment, keyed, when};
 use super::parts::{self, Place};
 use super::state::State;
 use crate::report::Group;
 
-pub fn view(state: State) -> AnyView {
-    let groups = Memo::new(move |_| state.screen.read().sidebar.clone());
+pub fn view(state: State) -> View {
     let shelf = Shelf::open();
-    let name = |group: &Group| format!("{}/{}", group.id, group.title);
-    view! {
-        <section class="sidebar" aria-label="Inputs" hidden=move || groups.read().is_empty()>
-            {keyed(groups, name, move |it| group(state, it, shelf))}
-        </section>
-    }
-    .into_any()
+    let groups = keyed(
+        move || state.screen.read().sidebar.clone(),
+        |group| format!("{}/{}", group.id, group.title),
+        move |it| group(state, it, shelf),
+    );
+    el("section.sidebar")
+        .attr("aria-label", "Inputs")
+        .bind(move |sidebar| sidebar.set_hidden(state.screen.read().sidebar.is_empty()))
+        .child(groups)
 }
 
-fn group(state: State, group: Memo<Group>, shelf: Shelf) -> AnyView {
-    let Group { id, title, parts, .. } = group.get_untracked();
-    let shelf = find_field(&parts, "device").map(|_| shelf);
-    let open = Memo::new(move |_| state.is_open(&group.read().id));
-    let toggle = move |class: &'static str, label: String, name: String| {
-        view! {
-            <button
-                class=class
-                aria-label=name
-                aria-expanded=move || flag(open.get())
-                on:click=move |_| state.toggle_open(&group.read_untracked().id.clone())
-            >
-                {label}
-            </button>
-        }
-    };
+/// A button that opens and closes one of the folds of the `open` key.
+pub fn fold(state: State, selector: &str, label: &str, id: &str) -> View {
+    let (toggled, watched) = (id.to_owned(), id.to_owned());
+    button(selector, label, move || state.toggle_open(&toggled))
+        .bind(move |fold| fold.set_aria("aria-expanded", state.is_open(&watched)))
+}
+
+fn group(state: State, group: RwSignal<Group>, shelf: Shelf) -> View {
+    let Group { id, title, parts, .. } = &*group.read();
+    let picks_device = find_field(parts, "device").is_some();
     // A group with nothing in sight folds behind its title; any other, behind its summary.
     let (heading, edit) = if id.is_empty() {
-        (title.clone().into_any(), None)
+        (el("h2").text(title), fragment())
     } else if parts.is_empty() {
-        (toggle("fold", title.clone(), title.clone()).into_any(), None)
+        (el("h2").child(fold(state, "button.fold", title, id)), fragment())
     } else {
-        let name = format!("Edit {}", if title.is_empty() { &id } else { &title });
-        (title.clone().into_any(), Some(toggle("link", "edit".to_owned(), name)))
+        let name = format!("Edit {}", if title.is_empty() { id } else { title });
+        (el("h2").text(title), fold(state, "button.link", "edit", id).attr("aria-label", &name))
     };
-    let shown = Memo::new(move |_| group.read().parts.clone());
-    let folded = Memo::new(move |_| group.read().folded.clone());
-    view! {
-        <div class="group" data-group=id>
-            {(!title.is_empty()).then(|| view! { <h2>{heading}</h2> })}
-            {parts::list(state, shown, Place::Sidebar)}
-            <p class="summary"><span>{move || group.read().summary.clone()}</span> {edit}</p>
-            {when(move || open.get(), move || parts::list(state, folded, Place::Sidebar))}
-            {shelf.map(|shelf| when(move || open.get(), move || devices::view(state, shelf)))}
-            {shelf.map(|shelf| devices::list(state, shelf))}
-        </div>
-    }
-    .into_any()
+    let summary = el("span").bind(move |summary| summary.set_text(&group.read().summary));
+    let folded = move || {
+        parts::list(state, move || group.read().folded.clone(), Place::Sidebar)
+            .children(picks_device.then(|| devices::view(state, shelf)))
+    };
+    el("div.group")
+        .attr("data-group", id)
+        .children((!title.is_empty()).then_some(heading))
+        .child(parts::list(state, move || group.read().parts.clone(), Place::Sidebar))
+        .child(el("p.summary").child(summary).child(edit))
+        .child(when(move || state.is_open(&group.read().id), folded))
+        .children(picks_device.then(|| devices::list(state, shelf)))
 }

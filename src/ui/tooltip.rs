@@ -2,45 +2,41 @@
 //!
 //! Screen readers get the same words from `aria-description`.
 
-use leptos::html::Div;
-use leptos::prelude::*;
+use leptos::prelude::document;
+use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlElement, KeyboardEvent, PointerEvent};
 
-use super::browser::{closest, listen};
+use super::browser::closest;
+use super::dom::{View, el, listen};
 
 const GAP: f64 = 6.0;
 
-pub fn view() -> AnyView {
-    let bubble = NodeRef::<Div>::new();
-    let show = move |anchor: Option<HtmlElement>| {
-        if let Some(bubble) = bubble.get_untracked() {
-            bubble.set_hidden(anchor.is_none());
-            if let Some(anchor) = anchor {
-                place(&bubble, &anchor);
+pub fn view() -> View {
+    let bubble = el("div.tooltip").attr("aria-hidden", "true").attr("hidden", "hidden");
+    let follow = |name, anchor_of: fn(&Event) -> Option<HtmlElement>| {
+        let bubble = bubble.clone();
+        listen(&document(), name, move |event: Event| {
+            let anchor = anchor_of(&event);
+            let stays = match name {
+                "pointermove" => anchor.is_none() && is_near(&bubble, event.unchecked_ref()),
+                "keydown" => event.unchecked_ref::<KeyboardEvent>().key() != "Escape",
+                _ => false,
+            };
+            if !stays {
+                bubble.set_hidden(anchor.is_none());
+                if let Some(anchor) = anchor {
+                    place(&bubble, &anchor);
+                }
             }
-        }
+        });
     };
-    let page = document();
-    listen(&page, "pointermove", move |event: PointerEvent| {
-        let anchor = closest(&event, "[data-tip]:not(input, select)");
-        let over_bubble = || bubble.get_untracked().is_some_and(|it| is_near(&it, &event));
-        if anchor.is_some() || !over_bubble() {
-            show(anchor);
-        }
-    });
-    listen(&page, "click", move |event: Event| show(closest(&event, "[data-tip]:not(select)")));
-    listen(&page, "focusin", move |event: Event| {
-        show(closest(&event, "[data-tip]:focus-visible"));
-    });
-    listen(&page, "keydown", move |event: KeyboardEvent| {
-        if event.key() == "Escape" {
-            show(None);
-        }
-    });
-    for name in ["focusout", "input", "wheel", "touchmove"] {
-        listen(&page, name, move |_: Event| show(None));
+    follow("pointermove", |event| closest(event, "[data-tip]:not(input, select)"));
+    follow("click", |event| closest(event, "[data-tip]:not(select, [role=combobox])"));
+    follow("focusin", |event| closest(event, "[data-tip]:focus-visible"));
+    for name in ["keydown", "focusout", "input", "wheel", "touchmove"] {
+        follow(name, |_| None);
     }
-    view! { <div class="tooltip" aria-hidden="true" hidden node_ref=bubble></div> }.into_any()
+    bubble
 }
 
 /// Above the anchor, and above a control's label, or else below; always inside the window.

@@ -1,164 +1,180 @@
 //! A combobox over a long, grouped list of choices.
 
-use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Event, HtmlElement, HtmlInputElement, KeyboardEvent, MouseEvent};
+use web_sys::{Event, HtmlElement, HtmlInputElement, KeyboardEvent};
 
-use super::Bound;
-use crate::report::Choice;
-use crate::ui::browser::{closest, flag, unless_empty};
-use crate::ui::keyed::when;
+use super::{Bound, text_input};
+use crate::report::{Choice, Control};
+use crate::ui::browser::closest;
+use crate::ui::dom::{View, el, fragment, live, mounted_effect, when};
+
+#[derive(Clone, Copy)]
+struct Picker {
+    bound: Bound,
+    choices: fn(Bound) -> Vec<Choice>,
+    chosen: fn(Bound) -> Choice,
+    pick: fn(Bound, &str),
+    /// The highlighted choice, while the list is open.
+    active: RwSignal<Option<usize>>,
+    /// The list opens whole, and is narrowed only once something is typed.
+    searching: RwSignal<bool>,
+    query: RwSignal<String>,
+}
 
 pub fn view(
     bound: Bound,
-    choices: Memo<Vec<Choice>>,
-    chosen: Memo<Choice>,
+    choices: fn(Bound) -> Vec<Choice>,
+    chosen: fn(Bound) -> Choice,
     pick: fn(Bound, &str),
-) -> AnyView {
-    let open = RwSignal::new(false);
-    // Absent until something is typed, so that the list opens whole.
-    let query = RwSignal::new(None::<String>);
-    let active = RwSignal::new(0_usize);
-    let found = Memo::new(move |_| matching(choices.get(), &query.get().unwrap_or_default()));
-    let list_id = move || bound.id.get_value() + "-list";
-    let show = move |event: &Event| {
-        if !open.get_untracked() {
-            let chosen = chosen.get_untracked();
-            active.set(found.read_untracked().iter().position(|it| *it == chosen).unwrap_or(0));
-            open.set(true);
+) -> View {
+    let (active, searching, query) = Default::default();
+    let it = Picker { bound, choices, chosen, pick, active, searching, query };
+    let input = text_input()
+        .attr("role", "combobox")
+        .attr("aria-autocomplete", "list")
+        .attr("aria-controls", &it.list_id())
+        .bind(move |input| {
+            let highlighted = it.active.get().filter(|_| !it.found().is_empty());
+            input.set_aria("aria-expanded", it.active.read().is_some());
+            input.set(
+                "aria-activedescendant",
+                &highlighted.map(|at| it.option_id(at)).unwrap_or_default(),
+            );
+            if !it.searching.get() {
+                input.set_value(&chosen(bound).label);
+            }
+        })
+        .bind(move |input| {
+            input.set(
+                "placeholder",
+                match bound.field.read().control {
+                    Control::Several(..) if choices(bound).is_empty() => {
+                        "Remove one to add another"
+                    }
+                    Control::Several(..) => "Add…",
+                    _ => "Type to search",
+                },
+            );
+        })
+        .on("click", move |event| it.open(&event))
+        .on_value("input", move |typed| {
+            it.searching.set(true);
+            it.query.set(typed);
+            it.active.set(Some(0));
+        })
+        .on("keydown", move |event| it.key(&event))
+        .on("blur", move |_: Event| it.close());
+    fragment()
+        .child(el("div.box.arrow").child(bound.described(input)))
+        .child(when(move || it.active.read().is_some(), move || it.list()))
+}
+
+impl Picker {
+    fn list_id(self) -> String {
+        format!("{}-list", *self.bound.id.read())
+    }
+
+    fn option_id(self, at: usize) -> String {
+        format!("{}{at}", self.list_id())
+    }
+
+    fn found(self) -> Vec<Choice> {
+        matching((self.choices)(self.bound), &self.query.read())
+    }
+
+    fn open(self, event: &Event) {
+        if self.active.read().is_none() {
+            let chosen = (self.chosen)(self.bound);
+            self.active.set(Some(self.found().iter().position(|it| *it == chosen).unwrap_or(0)));
             event_target::<HtmlInputElement>(event).select();
         }
-    };
-    let close = move || {
-        open.set(false);
-        query.set(None);
-    };
-    let take = move |at: usize| {
-        if let Some(choice) = found.with_untracked(|found| found.get(at).cloned()) {
-            close();
-            pick(bound, &choice.value);
-        }
-    };
-    let keydown = move |event: KeyboardEvent| {
-        let (at, count) = (active.get_untracked(), found.read_untracked().len().max(1));
-        match (event.key().as_str(), open.get_untracked()) {
-            ("ArrowDown" | "ArrowUp" | "Enter", false) => show(&event),
-            ("ArrowDown", true) => active.set((at + 1) % count),
-            ("ArrowUp", true) => active.set((at + count - 1) % count),
-            ("Enter", true) => take(at),
-            ("Escape", true) => close(),
+    }
+
+    fn close(self) {
+        self.active.set(None);
+        self.searching.set(false);
+        self.query.set(String::new());
+    }
+
+    fn take(self, value: &str) {
+        self.close();
+        (self.pick)(self.bound, value);
+    }
+
+    fn key(self, event: &KeyboardEvent) {
+        let found = self.found();
+        let count = found.len().max(1);
+        match (event.key().as_str(), self.active.get()) {
+            ("ArrowDown" | "ArrowUp" | "Enter", None) => self.open(event),
+            ("ArrowDown", Some(at)) => self.active.set(Some((at + 1) % count)),
+            ("ArrowUp", Some(at)) => self.active.set(Some((at + count - 1) % count)),
+            ("Enter", Some(at)) => _ = found.get(at).map(|choice| self.take(&choice.value)),
+            ("Escape", Some(_)) => self.close(),
             // Typing starts a search; it never edits the name of the present choice.
-            (key, false) if key.chars().count() == 1 => {
-                return event_target::<HtmlInputElement>(&event).select();
+            (key, None) if key.len() == 1 => {
+                return event_target::<HtmlInputElement>(event).select();
             }
             _ => return,
         }
         event.prevent_default();
-    };
-    let input = view! {
-        <input
-            type="text"
-            role="combobox"
-            autocomplete="off"
-            autocapitalize="off"
-            spellcheck="false"
-            aria-autocomplete="list"
-            aria-expanded=move || flag(open.get())
-            aria-controls=list_id()
-            aria-activedescendant=move || {
-                let any = open.get() && !found.read().is_empty();
-                any.then(|| format!("{}{}", list_id(), active.get()))
-            }
-            placeholder=move || if choices.read().is_empty() { "Remove one to add another" } else { "Type to search" }
-            prop:value=move || query.get().unwrap_or_else(|| chosen.read().label.clone())
-            on:click=move |event| show(&event)
-            on:input=move |event| {
-                query.set(Some(event_target_value(&event)));
-                active.set(0);
-                open.set(true);
-            }
-            on:keydown=keydown
-            on:blur=move |_| close()
-        />
-    };
-    view! {
-        <div class="box arrow">{bound.described(input.into_any())}</div>
-        {when(move || open.get(), move || list(list_id(), found, active, take))}
     }
-    .into_any()
-}
 
-fn list(
-    id: String,
-    found: Memo<Vec<Choice>>,
-    active: RwSignal<usize>,
-    take: impl Fn(usize) + 'static,
-) -> AnyView {
-    let popup = NodeRef::<Div>::new();
-    let prefix = StoredValue::new(id.clone());
-    let option_id = move |at: usize| format!("{}{at}", prefix.get_value());
-    Effect::new(move || {
-        let option = document().get_element_by_id(&option_id(active.get()));
-        if let (Some(popup), Some(option)) = (popup.get(), option) {
-            let option = option.unchecked_into::<HtmlElement>();
-            popup.set_scroll_top(
-                option.offset_top() - (popup.client_height() - option.offset_height()) / 2,
-            );
-        }
-    });
-    let options = move || {
-        let mut positions = 0..;
-        let mut group = |choices: &[Choice]| {
-            let option = |(choice, at): (&Choice, usize)| {
-                let selected = move || flag(active.get() == at);
-                view! {
-                    <div role="option" id=option_id(at) data-at=at.to_string() data-value=choice.value.clone() aria-selected=selected>
-                        {choice.label.clone()}
-                        <small>{choice.detail.clone()}</small>
-                    </div>
+    fn list(self) -> View {
+        let options = live(move || {
+            let mut positions = 0..;
+            fragment().children(self.found().chunk_by(|a, b| a.group == b.group).map(|group| {
+                let options = group.iter().zip(&mut positions).map(|(it, at)| self.option(it, at));
+                el("div")
+                    .attr("role", "group")
+                    .attr("aria-label", &group[0].group)
+                    .children(options)
+            }))
+        });
+        let list = el("div.options")
+            .attr("role", "listbox")
+            .attr("aria-label", "Choices")
+            .attr("tabindex", "-1")
+            .attr("id", &self.list_id())
+            .on("mousedown", |event: Event| event.prevent_default())
+            .on("click", move |event: Event| {
+                if let Some(option) = closest(&event, "[role=option]") {
+                    self.take(&option.get_attribute("data-value").unwrap_or_default());
                 }
-            };
-            let options = choices.iter().zip(&mut positions).map(option).collect_view();
-            view! { <div role="group" aria-label=unless_empty(&choices[0].group)>{options}</div> }
-        };
-        found.read().chunk_by(|a, b| a.group == b.group).map(&mut group).collect_view()
-    };
-    let click = move |event: MouseEvent| {
-        let option = closest(&event, "[data-at]");
-        if let Some(at) = option.and_then(|it| it.get_attribute("data-at")?.parse().ok()) {
-            take(at);
-        }
-    };
-    view! {
-        <div
-            class="options"
-            role="listbox"
-            aria-label="Choices"
-            tabindex="-1"
-            id=id
-            node_ref=popup
-            on:mousedown=|event| event.prevent_default()
-            on:click=click
-        >
-            {options}
-        </div>
+            })
+            .child(options);
+        let scrolled = list.clone();
+        mounted_effect(move || {
+            let id = self.option_id(self.active.get().unwrap_or_default());
+            if let Some(option) = document().get_element_by_id(&id) {
+                let option = option.unchecked_into::<HtmlElement>();
+                let spare = scrolled.client_height() - option.offset_height();
+                scrolled.set_scroll_top(option.offset_top() - spare / 2);
+            }
+        });
+        list
     }
-    .into_any()
+
+    fn option(self, choice: &Choice, at: usize) -> View {
+        el("div")
+            .attr("role", "option")
+            .attr("id", &self.option_id(at))
+            .attr("data-value", &choice.value)
+            .bind(move |option| option.set_aria("aria-selected", self.active.get() == Some(at)))
+            .text(&choice.label)
+            .child(el("small").text(&choice.detail))
+    }
 }
 
 /// The choices that hold every word of the query, whatever the case and punctuation. If some hold
 /// them all in their name, the rest are left out: "pi 5" is not after a 5 in a bandwidth.
-fn matching(choices: Vec<Choice>, query: &str) -> Vec<Choice> {
-    let fold = |text: &str| text.to_ascii_lowercase().replace(['-', '_', ' '], "");
+fn matching(mut choices: Vec<Choice>, query: &str) -> Vec<Choice> {
+    let fold = |text: &str| text.to_ascii_lowercase().replace(['-', ' '], "");
     let holds = |text: String| query.split(' ').all(|word| fold(&text).contains(&fold(word)));
-    let (named, others): (Vec<_>, Vec<_>) =
-        choices.into_iter().partition(|it| holds(format!("{}|{}", it.label, it.value)));
-    if !named.is_empty() {
-        return named;
-    }
-    others
-        .into_iter()
-        .filter(|it| holds(format!("{}|{}|{}", it.label, it.group, it.detail)))
-        .collect()
+    let named = |it: &Choice| holds(format!("{}|{}", it.label, it.value));
+    let by_name = choices.iter().any(named);
+    choices.retain(|it| {
+        named(it) || !by_name && holds(format!("{}|{}|{}", it.label, it.group, it.detail))
+    });
+    choices
 }

@@ -1,64 +1,54 @@
-//! Files for a command: dropped, picked, pasted or fetched; and what the command made of them.
+//! Files for a command: dropped, picked, pasted or fetched.
 
-use leptos::html::{Div, Input};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{DragEvent, File, SubmitEvent};
+use web_sys::{DragEvent, Event, File};
 
-use super::{find_field, hub};
-use crate::report::{Part, Report, Upload};
+use super::{hub, outcome, text_input};
+use crate::report::Upload;
 use crate::scenario::Problem;
-use crate::ui::browser::{self, closest, listen};
-use crate::ui::card;
-use crate::ui::keyed::when;
+use crate::ui::browser::{self, closest};
+use crate::ui::dom::{View, button, el, fragment, listen};
 use crate::ui::parts::{self, Place};
-use crate::ui::state::{Job, State, Status};
+use crate::ui::state::{State, Status};
 
 /// The command for a file that is dropped outside every upload.
 const IMPORT: &str = "import-model";
 const MAX_EDITABLE_BYTES: f64 = 1e6;
 
-pub fn view(state: State, upload: Upload, place: Place) -> AnyView {
-    let Upload { command, label, example, hub } = upload;
-    let name = StoredValue::new(command.clone());
-    let picker = NodeRef::<Input>::new();
-    let typed = move || {
+pub fn view(state: State, upload: &Upload, place: Place) -> View {
+    let Upload { command, label, example, hub } = upload.clone();
+    let name = RwSignal::new(command.clone());
+    let forms = move || {
         let fetch = hub.then(|| fetch_form(state, name));
-        (fetch, paste_form(state, name, example.clone())).into_any()
+        fragment().children(fetch).child(paste_form(state, name, &example))
     };
     let rest = match place {
         // The sidebar is too narrow for a report, which goes beside the answer instead.
         Place::Sidebar => {
             let summary = if hub { "Paste, or fetch from Hugging Face" } else { "Paste" };
-            parts::details(summary.into_any(), typed)
+            parts::details(el("summary").text(summary), Box::new(forms))
         }
-        Place::Card(_) => {
-            state.place(place_of(&command));
-            let own = move || *state.upload.command.read() == *name.read_value();
-            (typed(), when(own, move || status(state, state.upload))).into_any()
-        }
+        Place::Card(_) => forms().child(outcome::in_place(state, command.clone())),
     };
-    view! {
-        <div class="upload" data-command=command>
-            <button class="drop" on:click=move |_| _ = picker.get_untracked().map(|it| it.click())>
-                {label}
-            </button>
-            <input
-                type="file"
-                multiple
-                hidden
-                node_ref=picker
-                on:change=move |event| read(state, &name.get_value(), browser::take_chosen(&event))
-            />
-            {rest}
-        </div>
-    }
-    .into_any()
+    el("div.upload")
+        .attr("data-command", &command)
+        .child(chooser(
+            "button.drop",
+            &label,
+            Box::new(move |files| read(state, &name.get(), files)),
+        ))
+        .child(rest)
 }
 
-fn place_of(command: &str) -> String {
-    format!("upload {command}")
+/// A button that asks for files.
+pub fn chooser(selector: &str, label: &str, chosen: Box<dyn Fn(Vec<File>)>) -> View {
+    let input = el("input")
+        .attr("type", "file")
+        .attr("multiple", "multiple")
+        .attr("hidden", "hidden")
+        .on("change", move |event: Event| chosen(browser::take_chosen(&event)));
+    fragment().child(input.clone()).child(button(selector, label, move || input.click()))
 }
 
 fn read(state: State, command: &str, files: Vec<File>) {
@@ -72,49 +62,44 @@ fn read(state: State, command: &str, files: Vec<File>) {
 
 /// Puts a small text file into the paste box.
 async fn keep_for_correction(state: State, command: String, file: File) {
-    if file.size() <= MAX_EDITABLE_BYTES {
-        let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
-        if let Some(text) = text.filter(|text| !text.contains('\0')) {
-            state.drafts.write().set(&command, text);
-        }
+    if file.size() <= MAX_EDITABLE_BYTES
+        && let Some(text) = browser::read_text(&file).await.filter(|text| !text.contains('\0'))
+    {
+        state.drafts.write().set(&command, text);
     }
 }
 
-fn draft(state: State, name: &str) -> String {
-    state.drafts.read().get(name).unwrap_or_default().to_owned()
+/// Keeps what is typed into a box under a name, where it outlasts the box.
+fn drafted(state: State, input: View, name: RwSignal<String>) -> View {
+    input
+        .attr("required", "required")
+        .bind(move |input| {
+            input.set_value(state.drafts.read().get(&name.read()).unwrap_or_default());
+        })
+        .on_value("input", move |text| state.drafts.write().set(&name.read(), text))
 }
 
-fn paste_form(state: State, command: StoredValue<String>, example: String) -> AnyView {
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
-        let text = untrack(|| draft(state, &command.read_value()));
-        let file = browser::file("pasted.txt", &text.into());
-        state.upload.read(state, &command.get_value(), vec![file]);
-    };
-    view! {
-        <form class="paste" on:submit=submit>
-            <textarea
-                aria-label="Text to read"
-                required
-                rows="4"
-                wrap="off"
-                spellcheck="false"
-                placeholder=example
-                prop:value=move || draft(state, &command.read_value())
-                on:input=move |event| state.drafts.write().set(&command.read_value(), event_target_value(&event))
-            ></textarea>
-            <button>"Read pasted text"</button>
-        </form>
-    }
-    .into_any()
+fn paste_form(state: State, command: RwSignal<String>, example: &str) -> View {
+    let text = drafted(state, el("textarea"), command)
+        .attr("aria-label", "Text to read")
+        .attr("rows", "4")
+        .attr("wrap", "off")
+        .attr("spellcheck", "false")
+        .attr("placeholder", example);
+    el("form.paste").child(text.clone()).child(el("button").text("Read pasted text")).on_submit(
+        move || {
+            let file = browser::file("pasted.txt", &text.value().into());
+            state.upload.read(state, &command.get(), vec![file]);
+        },
+    )
 }
 
-fn fetch_form(state: State, command: StoredValue<String>) -> AnyView {
-    const DRAFT: &str = "repository";
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
-        let (job, command, typed) =
-            (state.upload, command.get_value(), untrack(|| draft(state, DRAFT)));
+fn fetch_form(state: State, command: RwSignal<String>) -> View {
+    let name = drafted(state, text_input(), RwSignal::new("repository".to_owned()))
+        .attr("aria-label", "Hugging Face repository")
+        .attr("placeholder", "owner/name or URL");
+    el("form.inline").child(name.clone()).child(el("button").text("Fetch")).on_submit(move || {
+        let (job, command, typed) = (state.upload, command.get(), name.value());
         let turn = job.announce(&command);
         spawn_local(async move {
             match hub::fetch(&typed).await {
@@ -123,27 +108,11 @@ fn fetch_form(state: State, command: StoredValue<String>) -> AnyView {
                 Err(message) => job.status.set(Status::Failed(Problem::general(message))),
             }
         });
-    };
-    view! {
-        <form class="inline" on:submit=submit>
-            <input
-                type="text"
-                aria-label="Hugging Face repository"
-                placeholder="owner/name or URL"
-                required
-                autocapitalize="off"
-                spellcheck="false"
-                prop:value=move || draft(state, DRAFT)
-                on:input=move |event| state.drafts.write().set(DRAFT, event_target_value(&event))
-            />
-            <button>"Fetch"</button>
-        </form>
-    }
-    .into_any()
+    })
 }
 
 /// Takes files dropped anywhere in the window, and says so while they are held over it.
-pub fn drop_anywhere(state: State) -> AnyView {
+pub fn drop_anywhere(state: State) -> View {
     let held = RwSignal::new(false);
     let has_files = |event: &DragEvent| {
         event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
@@ -166,81 +135,5 @@ pub fn drop_anywhere(state: State) -> AnyView {
             read(state, command.as_deref().unwrap_or(IMPORT), files);
         }
     });
-    view! { <div class="dropping" hidden=move || !held.get()></div> }.into_any()
-}
-
-/// The status of a command whose upload is in no card.
-pub fn report_without_a_place(state: State) -> AnyView {
-    let job = state.upload;
-    let shown = move || {
-        *job.status.read() != Status::Idle && !state.is_placed(&place_of(&job.command.read()))
-    };
-    when(shown, move || {
-        let frame = NodeRef::<Div>::new();
-        Effect::new(move || _ = frame.get().map(|frame| frame.scroll_into_view_with_bool(false)));
-        view! { <div node_ref=frame>{status(state, job)}</div> }.into_any()
-    })
-}
-
-/// A progress bar and its Cancel button, for as long as something is running.
-pub fn working(
-    status: RwSignal<Status>,
-    cancel: impl Fn() + Copy + Send + Sync + 'static,
-) -> AnyView {
-    let share = move || if let Status::Running(share) = *status.read() { share } else { None };
-    when(
-        move || matches!(*status.read(), Status::Running(_)),
-        move || {
-            view! {
-                <div class="running">
-                    <progress aria-label="Working" value=share />
-                    <button class="quiet" on:click=move |_| cancel()>"Cancel"</button>
-                </div>
-            }
-            .into_any()
-        },
-    )
-}
-
-pub fn status(state: State, job: Job) -> AnyView {
-    let report = Memo::new(move |_| match &*job.status.read() {
-        Status::Failed(problem) if job.report.read().is_empty() => remedy(state, problem),
-        _ => job.report.get(),
-    });
-    let problem = Memo::new(move |_| match &*job.status.read() {
-        Status::Failed(problem) => Some(problem.clone()),
-        _ => None,
-    });
-    let failure = move |problem: Problem| {
-        let retry =
-            view! { <button class="link" on:click=move |_| job.retry(state)>"Try again"</button> };
-        view! {
-            <p class="notice warning" role="alert">
-                {problem.to_string()} " " {job.can_retry().then_some(retry)}
-            </p>
-        }
-    };
-    let outcome = move || {
-        view! {
-            <section class="outcome stack" aria-label="Result of the file">
-                <button class="close quiet" aria-label="Dismiss" on:click=move |_| job.dismiss()></button>
-                {move || problem.get().map(failure)}
-                {parts::list(state, report, Place::Card(Memo::new(|_| String::new())))}
-            </section>
-        }
-        .into_any()
-    };
-    let ended = move || problem.read().is_some() || !report.read().is_empty();
-    (working(job.status, move || job.dismiss()), when(ended, outcome)).into_any()
-}
-
-/// The field of the key that a command failed over, wherever the screen keeps it.
-fn remedy(state: State, problem: &Problem) -> Report {
-    let Some(key) = &problem.key else { return Report::new() };
-    let screen = state.screen.read();
-    let groups = screen.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
-    let mut reports = groups.chain(screen.cards.iter().map(card::ready_parts));
-    let offered = screen.controls.iter().find(|field| field.key == *key);
-    let field = offered.or_else(|| reports.find_map(|report| find_field(report, key)));
-    field.map(|field| Part::Fields(vec![field.clone()])).into_iter().collect()
+    el("div.dropping").bind(move |overlay| overlay.set_hidden(!held.get()))
 }

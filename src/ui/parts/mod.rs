@@ -1,17 +1,19 @@
 //! The parts of a report, each redrawn only when it changes.
 
 mod chart;
+mod order;
+mod pointer;
 mod table;
 mod text;
 
-pub use table::sorted;
+pub use order::sorted;
 pub use text::link;
 
 use leptos::prelude::*;
+use web_sys::Event;
 
-use super::browser::{flag, unless_empty};
 use super::controls;
-use super::keyed::{keyed, when};
+use super::dom::{View, button, el, fragment, keyed, live, when};
 use super::state::State;
 use crate::report::{Button, Figure, Part, Report, Tone};
 
@@ -20,38 +22,56 @@ use crate::report::{Button, Figure, Part, Report, Tone};
 pub enum Place {
     Sidebar,
     /// Under this title.
-    Card(Memo<String>),
+    Card(RwSignal<String>),
 }
 
 impl Place {
-    /// A chart's or a table's title, unless the card has already said it.
-    fn subtitle(self, title: &str) -> Option<String> {
-        match self {
-            Self::Card(card) if card.read().starts_with(title) => None,
-            _ => unless_empty(title),
-        }
+    /// Shows a chart's or a table's title in its heading, unless the card has already said it.
+    fn entitle(self, heading: &View, title: &str) {
+        let said = matches!(self, Self::Card(card) if card.read().starts_with(title));
+        heading.set_text(title);
+        heading.set_hidden(said || title.is_empty());
     }
 }
 
-/// A memo of what one variant of a part holds. A part keeps its variant, which is in its name.
+/// Reads what one variant of a part holds. A part keeps its variant, which is in its name.
 macro_rules! inner {
     ($part:ident, $pattern:pat => $held:expr) => {
-        Memo::new(move |_| match &*$part.read() {
+        move || match &*$part.read() {
             $pattern => $held.clone(),
             _ => Default::default(),
-        })
+        }
     };
 }
 
-pub fn list(state: State, report: Memo<Report>, place: Place) -> AnyView {
-    keyed(report, name, move |part| view(state, part, place))
+pub fn list(state: State, report: impl Fn() -> Report + 'static, place: Place) -> View {
+    keyed(report, name, renderer(state, place))
+}
+
+fn renderer(state: State, place: Place) -> impl Fn(RwSignal<Part>) -> View {
+    move |part| match &*part.read() {
+        Part::Chart(_) => chart::view(state, inner!(part, Part::Chart(plot) => plot), place),
+        Part::Table(_) => table::view(state, Box::new(inner!(part, Part::Table(it) => it)), place),
+        Part::Fields(_) => controls::fields(state, inner!(part, Part::Fields(fields) => fields)),
+        Part::Figures(_) => figures(inner!(part, Part::Figures(figures) => figures)),
+        Part::Upload(upload) => controls::upload::view(state, upload, place),
+        Part::Details(..) => {
+            let words = inner!(part, Part::Details(summary, _) => summary);
+            let report = inner!(part, Part::Details(_, report) => report);
+            let summary = el("summary").bind(move |summary| summary.set_text(&words()));
+            details(summary, Box::new(move || list(state, report, place)))
+        }
+        _ => live(move || words(state, &part.read())),
+    }
 }
 
 fn name(part: &Part) -> String {
     match part {
         Part::Chart(_) => "chart".to_owned(),
         Part::Figures(_) => "figures".to_owned(),
+        Part::Buttons(_) => "buttons".to_owned(),
         Part::Details(..) => "details".to_owned(),
+        Part::Notice(..) => "notice".to_owned(),
         Part::Table(table) => format!("table {}", table.id),
         Part::Upload(upload) => format!("upload {}", upload.command),
         Part::Fields(fields) => format!("fields {}", fields.first().map_or("", |it| &it.key)),
@@ -59,105 +79,63 @@ fn name(part: &Part) -> String {
     }
 }
 
-fn view(state: State, part: Memo<Part>, place: Place) -> AnyView {
-    match part.get_untracked() {
-        Part::Chart(_) => chart::view(state, inner!(part, Part::Chart(plot) => plot), place),
-        Part::Table(_) => table::view(state, inner!(part, Part::Table(table) => table), place),
-        Part::Fields(_) => controls::fields(state, inner!(part, Part::Fields(fields) => fields)),
-        Part::Figures(_) => figures(inner!(part, Part::Figures(figures) => figures)),
-        Part::Upload(upload) => controls::upload::view(state, upload, place),
-        Part::Details(..) => {
-            let summary: Memo<String> = inner!(part, Part::Details(summary, _) => summary);
-            let report = inner!(part, Part::Details(_, report) => report);
-            details(summary.into_any(), move || list(state, report, place))
-        }
-        _ => (move || words(state, part.get())).into_any(),
-    }
-}
-
 /// The parts that hold no state of their own.
-fn words(state: State, part: Part) -> AnyView {
-    let spans = |text| text::spans(state, text);
+fn words(state: State, part: &Part) -> View {
+    let written = |selector, text| el(selector).child(text::spans(state, text));
     match part {
-        Part::Headline(text) => view! { <h1>{spans(text)}</h1> }.into_any(),
-        Part::Heading(words) => view! { <h3>{words}</h3> }.into_any(),
-        Part::Paragraph(text) => view! { <p>{spans(text)}</p> }.into_any(),
-        Part::List(items) => {
-            let items = items.into_iter().map(|text| view! { <li>{spans(text)}</li> });
-            view! { <ul>{items.collect_view()}</ul> }.into_any()
-        }
-        Part::Notice(tone, text) => {
-            view! { <p class="notice" class:warning=tone == Tone::Warning>{spans(text)}</p> }
-                .into_any()
-        }
-        Part::Buttons(buttons) => {
-            let button = |Button { label, action }| {
-                view! { <button on:click=move |_| state.act(&action)>{label}</button> }
-            };
-            view! { <div class="buttons">{buttons.into_iter().map(button).collect_view()}</div> }
-                .into_any()
-        }
+        Part::Headline(text) => written("h1", text),
+        Part::Heading(words) => el("h3").text(words),
+        Part::Paragraph(text) => written("p", text),
+        Part::List(items) => el("ul").children(items.iter().map(|text| written("li", text))),
+        Part::Notice(Tone::Note, text) => written("p.notice", text),
+        Part::Notice(Tone::Warning, text) => written("p.notice.warning", text),
+        Part::Buttons(buttons) => el("div.buttons").children(buttons.iter().map(|it| {
+            let Button { label, action } = it.clone();
+            button("button", &label, move || state.act(&action))
+        })),
         Part::Code(code) => {
-            let shown = code.clone();
-            let copy = move |_| state.copy(code.clone(), "Text");
-            view! {
-                <div class="code">
-                    <pre>{shown}</pre>
-                    <button class="quiet" on:click=copy>"Copy"</button>
-                </div>
-            }
-            .into_any()
+            let copied = code.clone();
+            let copy = button("button.quiet", "Copy", move || state.copy(copied.clone(), "Text"));
+            el("div.code").child(el("pre").text(code)).child(copy)
         }
-        _ => ().into_any(),
+        _ => fragment(),
     }
 }
 
 /// A fold whose content exists only while it is open.
-pub fn details(summary: AnyView, content: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
-    let open = RwSignal::new(false);
-    let toggled = move |event| {
-        open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
-    };
-    view! {
-        <details on:toggle=toggled>
-            <summary>{summary}</summary>
-            <div class="stack">{when(move || open.get(), content)}</div>
-        </details>
-    }
-    .into_any()
+pub fn details(summary: View, content: Box<dyn Fn() -> View>) -> View {
+    let (open, details) = (RwSignal::new(false), el("details"));
+    details
+        .clone()
+        .on("toggle", move |_: Event| open.set(details.has_attribute("open")))
+        .child(summary)
+        .child(el("div.stack").child(when(move || open.get(), content)))
 }
 
 /// A row of headline numbers. Pressing one shows its formula beneath the row.
-fn figures(figures: Memo<Vec<Figure>>) -> AnyView {
+fn figures(figures: impl Fn() -> Vec<Figure> + 'static) -> View {
     let revealed = RwSignal::new(String::new());
-    let figure = move |Figure { label, value, detail, formula }| {
-        let content = view! {
-            <span class="label">{label.clone()}</span>
-            <strong>{value}</strong>
-            <span class="detail">{detail}</span>
-        };
-        if formula.is_empty() {
-            return view! { <div class="figure">{content}</div> }.into_any();
+    el("div.figures").child(live(move || {
+        let (mut row, mut beneath) = (fragment(), fragment());
+        for Figure { label, value, detail, formula } in figures() {
+            let shown = !formula.is_empty() && *revealed.read() == label;
+            let content = fragment()
+                .child(el("span.label").text(&label))
+                .child(el("strong").text(&value))
+                .child(el("span.detail").text(&detail));
+            let toggle = move || revealed.set(if shown { String::new() } else { label.clone() });
+            let figure = if formula.is_empty() {
+                el("div.figure")
+            } else {
+                let figure = button("button.figure", "", toggle).attr("title", "Show the formula");
+                figure.set_aria("aria-expanded", shown);
+                figure
+            };
+            row = row.child(figure.child(content));
+            if shown {
+                beneath = el("pre.formula").attr("role", "status").text(&formula);
+            }
         }
-        let shown = *revealed.read() == label;
-        let toggle = move |_| revealed.set(if shown { String::new() } else { label.clone() });
-        view! {
-            <button class="figure" title="Show the formula" aria-expanded=flag(shown) on:click=toggle>
-                {content}
-            </button>
-        }
-        .into_any()
-    };
-    let formula = move || {
-        let figures = figures.read();
-        let figure = figures.iter().find(|figure| figure.label == *revealed.read())?;
-        let formula = unless_empty(&figure.formula)?;
-        Some(view! { <pre class="formula" role="status">{formula}</pre> })
-    };
-    view! {
-        <div class="figures">
-            {move || figures.get().into_iter().map(figure).collect_view()} {formula}
-        </div>
-    }
-    .into_any()
+        row.child(beneath)
+    }))
 }

@@ -5,13 +5,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement, Url};
+use web_sys::{CanvasRenderingContext2d, Event, HtmlCanvasElement, HtmlImageElement, Url};
 
 use crate::charts::{self, Theme};
 use crate::export::{self, Sheet};
 use crate::report::{Part, Table};
 use crate::ui::browser::{self, address, closest, property};
-use crate::ui::keyed::when;
+use crate::ui::dom::{View, button, el, fragment, when};
 use crate::ui::state::{FRAME_KEYS, State, without};
 use crate::ui::{card, parts};
 
@@ -26,25 +26,23 @@ enum Format {
     Markdown,
 }
 
-pub fn export_menu(state: State) -> AnyView {
+pub fn export_menu(state: State) -> View {
     let open = RwSignal::new(false);
-    let toggled = move |event: web_sys::Event| open.set(property(&event, "newState") == "open");
-    let close = |event: web_sys::MouseEvent| {
-        if let Some(menu) = closest(&event, "button").and_then(|_| closest(&event, ".menu")) {
-            _ = menu.hide_popover();
-        }
-    };
-    view! {
-        <button class="arrow" popovertarget="export">"Export"</button>
-        <div class="menu" id="export" popover="auto" on:beforetoggle=toggled on:click=close>
-            {when(move || open.get(), move || entries(state))}
-        </div>
-    }
-    .into_any()
+    let menu = el("div.menu")
+        .attr("id", "export")
+        .attr("popover", "auto")
+        .on("beforetoggle", move |event: Event| open.set(property(&event, "newState") == "open"))
+        .on("click", |event: Event| {
+            if let Some(menu) = closest(&event, "button").and_then(|_| closest(&event, ".menu")) {
+                _ = menu.hide_popover();
+            }
+        })
+        .child(when(move || open.get(), move || entries(state)));
+    fragment().child(el("button.arrow").attr("popovertarget", "export").text("Export")).child(menu)
 }
 
-fn entries(state: State) -> AnyView {
-    let screen = state.screen.get();
+fn entries(state: State) -> View {
+    let screen = state.screen.read();
     let mut entries = Vec::new();
     for card in &screen.cards {
         let report = card::report(state, card).unwrap_or_default();
@@ -63,22 +61,18 @@ fn entries(state: State) -> AnyView {
                 _ => continue,
             };
             let title = if title.is_empty() { &card.title } else { title };
-            let button = |&format: &Format| {
+            let saver = |&format: &Format| {
                 let (part, name, title) = (part.clone(), name.clone(), title.clone());
-                let save = move |_| untrack(|| save(state, &part, &name, &title, format));
-                view! { <button on:click=save>{format.label()}</button> }
+                button("button", format.label(), move || save(state, &part, &name, &title, format))
             };
-            entries.push(entry(title, formats.iter().map(button).collect_view().into_any()));
+            entries.push(entry(title).children(formats.iter().map(saver)));
         }
     }
     if !screen.command.is_empty() {
-        let save = move |_| state.download.save(state, &screen.command);
-        entries.push(entry(
-            "The whole result",
-            view! { <button on:click=save>"JSON"</button> }.into_any(),
-        ));
+        let save = move || state.download.save(state, &state.screen.read().command);
+        entries.push(entry("The whole result").child(button("button", "JSON", save)));
     }
-    entries.into_any()
+    fragment().children(entries)
 }
 
 fn exportable(report: &[Part]) -> Vec<&Part> {
@@ -89,9 +83,8 @@ fn exportable(report: &[Part]) -> Vec<&Part> {
     within.collect()
 }
 
-fn entry(title: &str, buttons: AnyView) -> AnyView {
-    let (label, title) = (title.to_owned(), title.to_owned());
-    view! { <div role="group" aria-label=label><span>{title}</span> {buttons}</div> }.into_any()
+fn entry(title: &str) -> View {
+    el("div").attr("role", "group").attr("aria-label", title).child(el("span").text(title))
 }
 
 impl Format {

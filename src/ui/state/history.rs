@@ -14,9 +14,15 @@ pub struct History {
     owes_entry: bool,
     /// Runs while input keeps coming. Browsers drop writes that come in bursts, so none is made.
     hold: Option<Timer>,
+    /// The fragment that was last read or written.
+    known: String,
 }
 
 impl History {
+    pub fn arrived() -> Self {
+        Self { known: fragment(), ..Self::default() }
+    }
+
     pub fn continue_gesture(&mut self, hold: Timer) {
         self.owes_entry |= !self.in_gesture;
         self.in_gesture = true;
@@ -33,15 +39,21 @@ impl History {
     }
 
     pub fn write(&mut self, link: &Keys) {
-        let fragment = format!("#{link}");
-        if self.hold.is_some() || location().hash().is_ok_and(|hash| hash == fragment) {
+        let next = format!("#{link}");
+        // Back may have moved to another entry whose `hashchange` is still to come.
+        if self.hold.is_some() || next == self.known || fragment() != self.known {
             return;
         }
         let Ok(history) = window().history() else { return };
         _ = if std::mem::take(&mut self.owes_entry) {
-            history.push_state_with_url(&JsValue::NULL, "", Some(&fragment))
+            history.push_state_with_url(&JsValue::NULL, "", Some(&next))
         } else {
-            history.replace_state_with_url(&JsValue::NULL, "", Some(&fragment))
+            history.replace_state_with_url(&JsValue::NULL, "", Some(&next))
         };
+        self.known = fragment();
     }
+}
+
+pub fn fragment() -> String {
+    location().hash().unwrap_or_default()
 }

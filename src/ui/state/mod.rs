@@ -12,6 +12,7 @@ use leptos::task::spawn_local;
 use web_sys::Event;
 
 use super::browser::{self, Timer};
+use super::dom::listen;
 use crate::report::{Action, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
 use history::History;
@@ -46,6 +47,8 @@ pub struct Store {
     pub upload: Job,
     pub download: Job,
     pub toast: RwSignal<String>,
+    pub dark: RwSignal<bool>,
+    pub pixel_ratio: RwSignal<f64>,
     inner: StoredValue<Inner, LocalStorage>,
 }
 
@@ -77,12 +80,14 @@ impl Store {
             upload: Job::new(),
             download: Job::new(),
             toast: RwSignal::default(),
+            dark: RwSignal::default(),
+            pixel_ratio: RwSignal::default(),
             inner: StoredValue::new_local(Inner::default()),
         }));
         let engine = Engine::new(move |reply, newest| state.receive(reply, newest));
         state.inner.write_value().engine = Some(engine);
-        let read_address = move || state.open(&location().hash().unwrap_or_default());
-        browser::listen(&window(), "hashchange", move |_: Event| read_address());
+        let read_address = move || state.open(&history::fragment());
+        listen(&window(), "hashchange", move |_: Event| read_address());
         read_address();
         state
     }
@@ -90,7 +95,7 @@ impl Store {
     /// Replaces the scenario with a link's.
     pub fn open(&'static self, link: &str) {
         self.inner.update_value(|inner| {
-            inner.history = History::default();
+            inner.history = History::arrived();
             inner.edited = false;
         });
         let keys = Keys::from_link(link);
@@ -136,9 +141,9 @@ impl Store {
         match action {
             Action::Download(command) => self.download.save(self, command),
             Action::Change(_) | Action::Open(_) => {
-                let view = self.typed_untracked("view");
+                let view = self.typed("view");
                 self.commit(&|keys| *keys = after(keys, action));
-                if self.typed_untracked("view") != view && !untrack(|| self.is_embedded()) {
+                if self.typed("view") != view && !self.is_embedded() {
                     window().scroll_to_with_x_and_y(0.0, 0.0);
                 }
             }
@@ -220,10 +225,6 @@ impl Store {
         self.typed(key).filter(|typed| self.answered.read().get(key) != Some(typed))
     }
 
-    fn typed_untracked(&'static self, key: &str) -> Option<String> {
-        untrack(|| self.typed(key))
-    }
-
     pub fn is_embedded(&'static self) -> bool {
         self.keys.read().get("embed").is_some_and(|panel| !panel.is_empty())
     }
@@ -242,7 +243,7 @@ impl Store {
     }
 
     pub fn toggle_open(&'static self, id: &str) {
-        self.set_list("open", &toggled(untrack(|| self.listed("open")), id));
+        self.set_list("open", &toggled(self.listed("open"), id));
     }
 
     /// Notes, until the caller unmounts, that messages about `name` have a place on screen.
@@ -295,7 +296,7 @@ pub fn without(keys: &Keys, names: &[&str]) -> Keys {
 }
 
 pub fn items(list: &str) -> Vec<String> {
-    list.split(',').filter_map(|item| browser::unless_empty(item.trim())).collect()
+    list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
 }
 
 pub fn toggled(mut list: Vec<String>, item: &str) -> Vec<String> {

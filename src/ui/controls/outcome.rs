@@ -1,0 +1,90 @@
+//! How far a command has come, and what it made of its files.
+
+use std::rc::Rc;
+
+use leptos::prelude::*;
+
+use super::find_field;
+use crate::report::{Part, Report};
+use crate::scenario::Problem;
+use crate::ui::card;
+use crate::ui::dom::{View, button, el, fragment, live, mounted_effect, when};
+use crate::ui::parts::{self, Place};
+use crate::ui::state::{Job, State, Status};
+
+/// The outcome beneath its own upload.
+pub fn in_place(state: State, command: String) -> View {
+    state.place(place_of(&command));
+    when(move || *state.upload.command.read() == command, move || view(state, state.upload))
+}
+
+/// The outcome of a command whose upload is in no card.
+pub fn without_a_place(state: State) -> View {
+    let job = state.upload;
+    let shown = move || {
+        !matches!(*job.status.read(), Status::Idle)
+            && !state.is_placed(&place_of(&job.command.read()))
+    };
+    when(shown, move || {
+        let frame = el("div").child(view(state, job));
+        let revealed = frame.clone();
+        mounted_effect(move || revealed.scroll_into_view_with_bool(false));
+        frame
+    })
+}
+
+fn place_of(command: &str) -> String {
+    format!("upload {command}")
+}
+
+/// A progress bar and its Cancel button, for as long as something is running.
+pub fn working(status: RwSignal<Status>, cancel: Rc<dyn Fn()>) -> View {
+    when(
+        move || matches!(*status.read(), Status::Running(_)),
+        move || {
+            let bar = el("progress").attr("aria-label", "Working").bind(move |bar| {
+                match *status.read() {
+                    Status::Running(Some(share)) => bar.set("value", &share.to_string()),
+                    _ => bar.set("value", ""),
+                }
+            });
+            let cancel = Rc::clone(&cancel);
+            el("div.running").child(bar).child(button("button.quiet", "Cancel", move || cancel()))
+        },
+    )
+}
+
+pub fn view(state: State, job: Job) -> View {
+    let report = move || match &*job.status.read() {
+        Status::Failed(problem) if job.report.read().is_empty() => remedy(state, problem),
+        _ => job.report.get(),
+    };
+    let failure = move || {
+        let Status::Failed(problem) = &*job.status.read() else { return fragment() };
+        let retry =
+            job.can_retry().then(|| button("button.link", "Try again", move || job.retry(state)));
+        el("p.notice.warning").attr("role", "alert").text(&format!("{problem} ")).children(retry)
+    };
+    let outcome = move || {
+        let dismiss = button("button.close.quiet", "", move || job.dismiss());
+        el("section.outcome.stack")
+            .attr("aria-label", "Result of the file")
+            .child(dismiss.attr("aria-label", "Dismiss"))
+            .child(live(failure))
+            .child(parts::list(state, report, Place::Card(RwSignal::default())))
+    };
+    let has_outcome =
+        move || matches!(*job.status.read(), Status::Failed(_)) || !job.report.read().is_empty();
+    working(job.status, Rc::new(move || job.dismiss())).child(when(has_outcome, outcome))
+}
+
+/// The field of the key that a command failed over, wherever the screen keeps it.
+fn remedy(state: State, problem: &Problem) -> Report {
+    let Some(key) = &problem.key else { return Report::new() };
+    let screen = state.screen.read();
+    let groups = screen.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
+    let mut reports = groups.chain(screen.cards.iter().map(card::ready_parts));
+    let offered = screen.controls.iter().find(|field| field.key == *key);
+    let field = offered.or_else(|| reports.find_map(|report| find_field(report, key)));
+    field.map(|field| Part::Fields(vec![field.clone()])).into_iter().collect()
+}

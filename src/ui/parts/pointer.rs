@@ -1,0 +1,179 @@
+//! What the pointer and the keyboard do to a chart. Tips and the dragged budget line are elements
+//! above the canvas, so that following the pointer repaints nothing and waits for nothing.
+
+use leptos::prelude::*;
+use web_sys::{Element, Event, KeyboardEvent, PointerEvent};
+
+use crate::charts::{Chart, Direction, Handle};
+use crate::report::Action;
+use crate::ui::dom::{View, change, el};
+use crate::ui::state::State;
+
+/// A press that moves less than this many CSS pixels is a click.
+const DRAG_THRESHOLD: f64 = 3.0;
+
+#[derive(Clone)]
+struct Drag {
+    /// As it was when pressed, so that the scale does not shift under the pointer.
+    handle: Handle,
+    x: f64,
+    moved: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Interaction {
+    state: State,
+    chart: RwSignal<Option<Chart>>,
+    /// The hit that is pointed at or stepped to.
+    active: RwSignal<Option<usize>>,
+    drag: RwSignal<Option<Drag>>,
+}
+
+/// Where a pointer is on the canvas, and how far from a mark it may be to mean it.
+fn aim(event: &PointerEvent) -> (f64, f64, f64) {
+    let reach = if event.pointer_type() == "touch" { 24.0 } else { 10.0 };
+    (f64::from(event.offset_x()), f64::from(event.offset_y()), reach)
+}
+
+impl Interaction {
+    pub fn new(state: State) -> Self {
+        Self {
+            state,
+            chart: RwSignal::default(),
+            active: RwSignal::default(),
+            drag: RwSignal::default(),
+        }
+    }
+
+    pub fn attach(self, canvas: View) -> View {
+        canvas
+            .on("pointerdown", move |event| self.press(&event))
+            .on("pointermove", move |event| self.point(&event))
+            .on("pointerup", move |event| self.release(&event))
+            .on("pointercancel", move |_: Event| _ = self.end_drag())
+            .on("pointerleave", move |event: PointerEvent| {
+                if event.pointer_type() == "mouse" {
+                    self.active.set(None);
+                }
+            })
+            .on("keydown", move |event| self.key(&event))
+            .on("blur", move |_: Event| self.active.set(None))
+    }
+
+    /// Keeps the keyboard's place if the new chart has a mark where the active one was.
+    pub fn replace(self, chart: Chart) {
+        let old = self.chart.write().replace(chart);
+        self.active.set(untrack(|| {
+            let hit = old.as_ref()?.hits.get(self.active.get()?)?;
+            self.chart.read().as_ref()?.hit_at(hit.x, hit.y, 1.0)
+        }));
+    }
+
+    fn hit_under(self, event: &PointerEvent) -> Option<usize> {
+        let (x, y, reach) = aim(event);
+        self.chart.read().as_ref()?.hit_at(x, y, reach)
+    }
+
+    fn handle_under(self, event: &PointerEvent) -> Option<Handle> {
+        let (x, y, reach) = aim(event);
+        let handle = self.chart.read().as_ref()?.budget.clone()?;
+        let level = (handle.top - reach..handle.bottom + reach).contains(&y);
+        (level && (x - handle.x).abs() <= reach).then_some(handle)
+    }
+
+    fn action(self) -> Option<Action> {
+        self.chart.read().as_ref()?.hits.get(self.active.get()?)?.action.clone()
+    }
+
+    fn press(self, event: &PointerEvent) {
+        if let Some(handle) = self.handle_under(event).filter(|_| event.button() == 0) {
+            _ = event_target::<Element>(event).set_pointer_capture(event.pointer_id());
+            self.drag.set(Some(Drag { handle, x: aim(event).0, moved: false }));
+        }
+    }
+
+    fn point(self, event: &PointerEvent) {
+        let x = aim(event).0;
+        match self.drag.get() {
+            Some(drag) if drag.moved || (x - drag.x).abs() >= DRAG_THRESHOLD => {
+                if !drag.moved {
+                    self.state.end_gesture();
+                    self.active.set(None);
+                }
+                self.state.edit(&|keys| keys.set(&drag.handle.key, drag.handle.value_at(x)));
+                self.drag.set(Some(Drag { x, moved: true, ..drag }));
+            }
+            Some(_) => {}
+            None => {
+                change(self.active, self.hit_under(event));
+                let cursor = match (self.action(), self.handle_under(event)) {
+                    (Some(_), _) => "select",
+                    (None, Some(_)) => "drag",
+                    (None, None) => "",
+                };
+                _ = event_target::<Element>(event).set_attribute("data-cursor", cursor);
+            }
+        }
+    }
+
+    fn release(self, event: &PointerEvent) {
+        if !self.end_drag() && event.button() == 0 {
+            self.active.set(self.hit_under(event));
+            self.select();
+        }
+    }
+
+    /// Whether the line had been moved.
+    fn end_drag(self) -> bool {
+        self.state.end_gesture();
+        self.drag.write().take().is_some_and(|drag| drag.moved)
+    }
+
+    fn select(self) {
+        if let Some(action) = self.action() {
+            self.state.act(&action);
+        }
+    }
+
+    fn key(self, event: &KeyboardEvent) {
+        let direction = match event.key().as_str() {
+            _ if event.alt_key() || event.meta_key() => return,
+            "ArrowLeft" => Direction::Left,
+            "ArrowRight" => Direction::Right,
+            "ArrowUp" => Direction::Up,
+            "ArrowDown" => Direction::Down,
+            "Enter" | " " => {
+                event.prevent_default();
+                return self.select();
+            }
+            "Escape" => return self.active.set(None),
+            _ => return,
+        };
+        let from = self.active.get();
+        let next = self.chart.with(|chart| chart.as_ref()?.step(from, direction));
+        if next.or(from).is_some() {
+            event.prevent_default();
+            self.active.set(next.or(from));
+        }
+    }
+
+    pub fn budget_line(self) -> Option<View> {
+        let Drag { handle, x, .. } = self.drag.get().filter(|drag| drag.moved)?;
+        let [left, top, height] = [x, handle.top, handle.bottom - handle.top].map(|px| px as i32);
+        Some(
+            el("div.budget-line")
+                .attr("style", &format!("--x:{left}px;top:{top}px;height:{height}px")),
+        )
+    }
+
+    pub fn tip(self, width: f64) -> Option<View> {
+        let chart = self.chart.read();
+        let hit = chart.as_ref()?.hits.get(self.active.get()?)?;
+        let [x, y, size] = [hit.x, hit.y, 2.0 * hit.radius.max(3.0) + 6.0].map(|px| px as i32);
+        // The tip slides along its mark as the mark crosses the chart, so it never leaves it.
+        let across = (100.0 * hit.x / width) as i32;
+        let style = format!("--x:{x}px;--y:{y}px;--size:{size}px;--across:{across}%");
+        let tip = el(if y < 110 { "div.tip.below" } else { "div.tip" }).text(&hit.tip);
+        Some(el("div").attr("style", &style).child(el("div.ring")).child(tip))
+    }
+}
