@@ -35,7 +35,7 @@ test("the iframe fills its height without scrolling, in the chosen theme", async
   await rafter.open();
   await rafter.press("Embed");
   await page.getByLabel("Iframe").check();
-  await page.getByRole("dialog").getByLabel("Theme").selectOption("dark");
+  await page.getByRole("dialog").getByLabel("Theme", { exact: true }).selectOption("dark");
   const snippet = await rafter.copied("Copy snippet");
   await host(page, baseURL, snippet.replace(/height="\d+"/, 'height="400"'));
   const main = page.frameLocator("iframe").getByRole("main");
