@@ -63,7 +63,7 @@ impl<'a> Map<'a> {
             match leading? {
                 (bound, _) if bound.exact => break bound.design.map(|design| (design, bound.loss)),
                 (bound, part) => {
-                    *bound = self.settle(*bound, part, built.get_or_insert_with(&mut *search))
+                    *bound = self.settle(*bound, part, built.get_or_insert_with(&mut *search));
                 }
             }
         };

@@ -36,16 +36,28 @@ pub struct Remedy {
 struct Finder<'a> {
     scenario: &'a Scenario,
     subject: RankBy,
+    /// A design counts only if it has more layers than this.
+    too_shallow: u32,
 }
 
 /// Whether the model misses the budget or, by loss, whether every design does.
 pub fn misses(scenario: &Scenario, subject: RankBy) -> bool {
-    scenario.evaluator().is_ok() && Finder { scenario, subject }.outcome(scenario).is_none()
+    scenario.evaluator().is_ok()
+        && Finder { scenario, subject, too_shallow: 0 }.outcome(scenario).is_none()
 }
 
 /// One change of each kind, where one is enough. Each has been evaluated as it would be applied.
+///
+/// A search's shallowest designs make poor models, so they count only if nothing else is in reach.
 pub fn remedies(scenario: &Scenario, subject: RankBy) -> Vec<Remedy> {
-    let finder = Finder { scenario, subject };
+    let deeper = changes(&Finder { scenario, subject, too_shallow: scenario.space.layers[0] });
+    if deeper.is_empty() && subject == RankBy::Loss {
+        return changes(&Finder { scenario, subject, too_shallow: 0 });
+    }
+    deeper
+}
+
+fn changes(finder: &Finder) -> Vec<Remedy> {
     let mut found = vec![
         finder.format(&WEIGHTS, "the weights"),
         finder.format(&KV, "the KV cache"),
@@ -183,7 +195,11 @@ impl Finder<'_> {
         let estimate = match self.subject {
             RankBy::Model => estimate(scenario),
             RankBy::Loss => {
-                let best = scenario.search().ok()?.best(&scenario.budget)?;
+                let best = scenario
+                    .search()
+                    .ok()?
+                    .best(&scenario.budget)
+                    .filter(|best| best.design.layers > self.too_shallow)?;
                 estimate_model(scenario, &best.design.model())
             }
         };

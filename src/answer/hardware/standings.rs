@@ -32,12 +32,12 @@ pub struct Priced {
 impl Standing {
     /// Present if the device meets the budget.
     pub fn within_budget(&self) -> Option<&Priced> {
-        self.priced.as_ref().ok().filter(|priced| priced.supported && priced.estimate.budget.met)
+        self.priced.as_ref().ok().filter(|priced| priced.estimate.budget.met)
     }
 
-    /// Lower is better: devices that meet the budget, then the late, the full and the rest.
+    /// Lower is better: devices that meet the budget, then the late, the full and the unpriced.
     pub fn merit(&self) -> (u8, f64, f64) {
-        let Ok(Priced { estimate, design, supported: true, .. }) = &self.priced else {
+        let Ok(Priced { estimate, design, .. }) = &self.priced else {
             return (3, 0.0, 0.0);
         };
         let ms = estimate.budget.ms;

@@ -75,7 +75,7 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
         let line = map.enough.iter().flat_map(|&(column, row)| {
             let ((left, right), (bottom, _)) =
                 (span(&map.columns, column, 1), span(&map.rows, row, 1));
-            [(left, bottom), (right, bottom)]
+            [(right, bottom), (left, bottom)]
         });
         let label = format!("More {resource} buys nothing");
         plot.layers.push(Layer::dashed(label, Ink::Text, line.collect()));

@@ -4,8 +4,8 @@ use super::{device, table};
 use crate::answer::Session;
 use crate::answer::hardware::{Priced, Standing, compared};
 use crate::report::{
-    Action, Axis, Bar, Button, Choice, Control, Field, Ink, Layer, Mark, Part, Plot, Report,
-    Symbol, bytes, millis, trimmed,
+    Action, Axis, Button, Choice, Control, Field, Ink, Layer, Mark, Part, Plot, Report, Symbol,
+    bytes, millis, trimmed,
 };
 use crate::scenario::hardware::{COMPARE, MAX_COMPARED, RANK_BY, RankBy, comparing};
 use crate::scenario::{Problem, Scenario, display, space, workload};
@@ -30,10 +30,8 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
         RankBy::Model => Some(Part::Chart(times(&priced(), scenario))),
     });
     report.push(Part::Table(table::side_by_side(&standings, scenario)));
-    if scenario.hardware.rank_by == RankBy::Loss
-        && priced().iter().any(|it| it.estimate.budget.ms > it.estimate.central_ms())
-    {
-        let words = "A dashed line runs from each best design to the slow end of its 80% range, which must meet the budget.";
+    if priced().iter().any(|it| it.estimate.budget.ms > it.estimate.central_ms()) {
+        let words = "A dashed line runs from each mark to the slow end of its 80% range, which must meet the budget.";
         report.push(Part::Paragraph(text![words]));
     }
     Ok(report)
@@ -86,11 +84,7 @@ fn frontiers(
         lines.push(Layer::line(name, ink, points));
         if let Some(mark) = best_mark(priced) {
             highest_best = highest_best.max(mark.y);
-            let slow = priced.estimate.budget.ms;
-            if slow > mark.x {
-                bests.push(Layer::dashed("", ink, vec![(mark.x, mark.y), (slow, mark.y)]));
-            }
-            bests.push(Layer::marks(ink, Symbol::nth(at), vec![mark]));
+            bests.extend(marked(at, mark, priced.estimate.budget.ms));
         }
     }
     let lowest = all.iter().map(|&(_, loss)| loss).fold(f64::INFINITY, f64::min);
@@ -122,38 +116,33 @@ fn best_mark(Priced { scenario, change, design, estimate, .. }: &Priced) -> Opti
         bytes(estimate.memory.total_bytes),
     );
     let open = change.clone().with(display::VIEW.name, "design").with(space::DESIGN.name, "");
-    Some(Mark::new(ms, loss, tip).sized(5.5).on_click(Action::Change(open)))
+    Some(Mark::new(ms, loss, tip).on_click(Action::Change(open)))
 }
 
+/// On a log scale, since devices differ by orders of magnitude.
 fn times(devices: &[&Priced], scenario: &Scenario) -> Plot {
     let names = devices.iter().map(|priced| priced.scenario.device.name.clone()).collect();
-    let (mut central, mut margins) = (Vec::new(), Vec::new());
-    let mut longest = scenario.budget.max_ms;
-    for (row, Priced { estimate, scenario, .. }) in devices.iter().enumerate() {
-        let (ms, slow, name) = (estimate.central_ms(), estimate.budget.ms, &scenario.device.name);
-        let fit = if estimate.memory.fits { "" } else { ", but does not fit" };
-        let bar = Bar::new(row, 0.0, ms, format!("{name}: {}{fit}", millis(ms)));
-        if slow > ms {
-            let label = format!("{}, up to {}{fit}", millis(ms), millis(slow));
-            margins.push(Bar::new(row, ms, slow, format!("{name}: {label}")).labelled(label));
-            central.push(bar);
-        } else {
-            central.push(bar.labelled(millis(ms) + fit));
-        }
-        longest = longest.max(slow);
+    let (mut least, mut most) = (scenario.budget.max_ms, scenario.budget.max_ms);
+    let mut layers = vec![budget_line(scenario)];
+    for (at, Priced { estimate, scenario, .. }) in devices.iter().enumerate() {
+        let (ms, slow) = (estimate.central_ms(), estimate.budget.ms);
+        let label = millis(ms) + if estimate.memory.fits { "" } else { ", but does not fit" };
+        let tip = format!("{}\n{label}", scenario.device.name);
+        layers.extend(marked(at, Mark::new(ms, at as f64, tip).labelled(label), slow));
+        (least, most) = (least.min(ms), most.max(slow));
     }
     let x =
-        Axis::linear(objective_name(scenario.budget.objective), "ms").within(0.0, longest * 1.3);
+        Axis::log(objective_name(scenario.budget.objective), "ms").within(least / 2.0, most * 2.0);
     let alt = format!("The time that {} takes on each device.", scenario.subject().name);
-    let mut plot = Plot::new(TITLE, alt, x, Axis::categories("", names)).with(Layer::bars(
-        "",
-        Ink::Series(0),
-        central,
-    ));
-    if !margins.is_empty() {
-        plot.layers.push(Layer::bars("To the slow end of the 80% range", Ink::Muted, margins));
-    }
-    plot.with(budget_line(scenario))
+    Plot { layers, ..Plot::new(TITLE, alt, x, Axis::categories("", names)) }
+}
+
+/// A device's mark, with a line to the time that is held against the budget.
+fn marked(device: usize, mark: Mark, slow_ms: f64) -> impl Iterator<Item = Layer> {
+    let ink = Ink::Series(device as u8);
+    let line = vec![(mark.x, mark.y), (slow_ms, mark.y)];
+    let margin = (slow_ms > mark.x).then(|| Layer::dashed("", ink, line));
+    margin.into_iter().chain([Layer::marks(ink, Symbol::nth(device), vec![mark.sized(5.5)])])
 }
 
 fn budget_line(scenario: &Scenario) -> Layer {

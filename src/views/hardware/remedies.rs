@@ -31,13 +31,13 @@ pub fn report(scenario: &Scenario, subject: RankBy) -> Report {
     };
     vec![
         Part::List(remedies.into_iter().map(|remedy| line(remedy, subject)).collect()),
-        Part::Paragraph(text!["Any one is enough, and each is the smallest of its kind.", caveat]),
+        Part::Paragraph(text!["Any one is enough.", caveat]),
     ]
 }
 
 fn line(Remedy { label, change, estimate }: Remedy, subject: RankBy) -> Text {
     let result = if let (RankBy::Loss, Some(loss)) = (subject, estimate.loss) {
-        format!("the best is then a {} with a loss of {loss:.3}", estimate.name)
+        format!("a {}, loss {loss:.3}", estimate.name)
     } else {
         let slow = if estimate.budget.ms > estimate.central_ms() { " at the slow end" } else { "" };
         format!("{}{slow}, in {}", millis(estimate.budget.ms), bytes(estimate.memory.total_bytes))

@@ -85,14 +85,13 @@ fn frugal(passing: &[&Priced]) -> Option<String> {
     Some(format!("{} does it on the least rated power, {watts} W.", name(priced)))
 }
 
-/// A sentence for each way in which devices drop out.
+/// A sentence for each way in which devices fall short.
 fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
-    let (mut late, mut full, mut unpriced) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut late, mut full, mut doubtful, mut unpriced] = [const { Vec::new() }; 4];
     for Standing { device, priced, .. } in ranked {
         match priced {
-            Ok(Priced { supported: false, scenario, .. }) => {
-                unpriced
-                    .push(format!("On {}, {} may not run it.", device.name, scenario.runtime.name));
+            Ok(Priced { estimate, supported: false, .. }) if estimate.budget.met => {
+                doubtful.push(device.name.clone());
             }
             Ok(Priced { estimate, .. }) if estimate.budget.met => {}
             Ok(Priced { estimate, .. }) if estimate.memory.fits => {
@@ -100,7 +99,7 @@ fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
             }
             Ok(_) => full.push(device.name.clone()),
             Err(problem) => {
-                unpriced.push(format!("{} is left out: {}.", device.name, problem.message))
+                unpriced.push(format!("{} is left out: {}.", device.name, problem.message));
             }
         }
     }
@@ -113,7 +112,11 @@ fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
         let and = if items.is_empty() { "" } else { " and " };
         Some(format!("{opening} {}{and}{last}.", items.join(", ")))
     };
-    let sentences = [(needs, late), ("It does not fit in the memory of", full)];
+    let sentences = [
+        (needs, late),
+        ("It does not fit in the memory of", full),
+        ("The runtime may not support this model and format on", doubtful),
+    ];
     sentences.into_iter().filter_map(sentence).chain(unpriced).collect()
 }
 

@@ -15,6 +15,7 @@ use crate::views::model::objective_name;
 
 pub const RANKING_TITLE: &str = "Ranking";
 const MEMORY_COLUMN: usize = 4;
+const COMPARE_COLUMN: usize = 6;
 const BLANK: &str = "–";
 
 pub fn side_by_side(standings: &[Standing], scenario: &Scenario) -> Table {
@@ -25,11 +26,11 @@ pub fn side_by_side(standings: &[Standing], scenario: &Scenario) -> Table {
 pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
     let rows = standings.iter().map(|standing| {
         let mut row = row(standing, scenario);
-        row.values.push(compare_link(standing, scenario));
+        row.values.insert(COMPARE_COLUMN, compare_link(standing, scenario));
         row
     });
     let mut columns = columns(scenario);
-    columns.push(Column::new("Compare", ""));
+    columns.insert(COMPARE_COLUMN, Column::new("Compare", ""));
     let passing = standings.iter().filter_map(Standing::within_budget).count();
     let own = standings.iter().position(|it| it.current).unwrap_or_default();
     let place = if own < passing {
@@ -68,7 +69,9 @@ fn columns(scenario: &Scenario) -> Vec<Column> {
             Column::new("Best design", "").explained("Layers × width, and active of all experts."),
             time,
         ],
-        RankBy::Model => [Column::new("Budget", ""), time, Column::new("Decode", "tok/s")],
+        RankBy::Model => {
+            [Column::new("Budget", ""), time, Column::new("Decode", step_unit(scenario))]
+        }
     });
     columns.extend([
         Column::new("Memory", "B").explained("What it needs, of the device's usable memory."),
@@ -110,13 +113,13 @@ fn figures(priced: &Priced) -> Vec<Value> {
         Some(_) => vec![Value::text(BLANK), Value::text("none in time"), time],
         None => {
             let verdict = match (met, memory.fits) {
-                _ if !priced.supported => "may not run",
+                (true, _) if !priced.supported => "met, if it runs",
                 (true, _) => "met",
                 (false, false) => "does not fit",
                 (false, true) if estimate.central_ms() <= estimate.budget.max_ms => "at risk",
                 (false, true) => "too slow",
             };
-            let decode = Value::number(estimate.decode.rate.tokens_per_s, "tok/s");
+            let decode = Value::number(estimate.decode.rate.tokens_per_s, step_unit(scenario));
             vec![Value::text(verdict), time, decode]
         }
     };
@@ -129,6 +132,10 @@ fn figures(priced: &Priced) -> Vec<Value> {
         Value::text(priced_with(scenario)),
     ]);
     values
+}
+
+fn step_unit(scenario: &Scenario) -> &'static str {
+    if scenario.workload.policy.expert.is_some() { "steps/s" } else { "tok/s" }
 }
 
 pub fn priced_with(scenario: &Scenario) -> String {

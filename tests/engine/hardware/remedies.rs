@@ -65,8 +65,8 @@ fn a_search_with_no_answer_gets_changes_that_give_it_one() {
     ));
     assert!(best(&empty).is_none());
     let remedies = remedies(&empty, RankBy::Loss);
-    assert!(remedies.len() >= 2);
-    assert!(remedies.iter().all(|remedy| best(&empty.with(&remedy.change).unwrap()).is_some()));
+    assert!(!remedies.is_empty());
+    assert!(remedies.iter().all(|it| best(&empty.with(&it.change).unwrap()).unwrap().layers > 4));
 }
 
 #[test]
