@@ -11,6 +11,8 @@ use crate::scenario::{Key, Kind, model, runtime, space, workload};
 pub struct Listing {
     pub devices: Vec<ListedDevice>,
     pub models: Vec<Listed>,
+    /// The values of `model.family`.
+    pub families: Vec<Listed>,
     pub runtimes: Vec<Listed>,
     pub weights: Vec<Listed>,
     pub workloads: Vec<Listed>,
@@ -41,6 +43,7 @@ pub fn list() -> Listing {
     Listing {
         devices: DEVICES.iter().map(|(id, it)| ListedDevice { id, device: it.clone() }).collect(),
         models: listed(model::MODEL),
+        families: listed(model::FAMILY),
         runtimes: listed(runtime::RUNTIME),
         weights: listed(model::WEIGHTS),
         workloads: listed(workload::WORKLOAD),

@@ -209,6 +209,7 @@ impl<'a> Scene<'a> {
         self.hits.extend(Hit::area(rect, &bar.tip, None));
         let spots = vec![
             Spot::beside((rect.right, y), (1.0, 0.0)),
+            Spot::beside((rect.left, y), (-1.0, 0.0)),
             Spot::beside((rect.right, y), (-1.0, 0.0)),
         ];
         self.label(&bar.label, Font::LABEL, Ink::Text, Rank::Prominent, spots);

@@ -9,7 +9,7 @@ use crate::text;
 
 /// An output head that takes more of a decode step than this is worth shrinking.
 const HEAVY_HEAD: f64 = 1.0 / 3.0;
-/// As many as OpenVLA divides each action into.
+/// The usual number of levels for each dimension of an action.
 const ACTION_BINS: u32 = 256;
 
 pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenario) -> Option<Part> {

@@ -35,7 +35,11 @@ pub const PANELS: &[Panel] = &[
         let Some(found) = verdict.shown.or(verdict.frontier.all.first().copied()) else {
             return Ok(Vec::new());
         };
-        Ok(vec![Part::Chart(roofline::plot(&estimate_model(scenario, &found.design.model())?))])
+        let mut plot = roofline::plot(&estimate_model(scenario, &found.design.model())?);
+        if verdict.shown.is_none() {
+            "The fastest design".clone_into(&mut plot.title);
+        }
+        Ok(vec![Part::Chart(plot)])
     }),
     Panel::new("pins", tables::PINS_TITLE, Layout::Full, |scenario, session| {
         if scenario.picks.pinned.is_empty() {

@@ -1,7 +1,7 @@
 //! Which limit fails when there is no useful answer, and the least budgets that give one.
 
 use super::comparison;
-use super::summary::memory;
+use super::summary::{has_margin, memory};
 use crate::answer::Verdict;
 use crate::answer::verdict::{Aim, Offer};
 use crate::report::{Action, Button, Part, Report, Tone, bytes, millis, trimmed};
@@ -16,7 +16,9 @@ pub fn headline(verdict: &Verdict, scenario: &Scenario) -> String {
     } else if verdict.frontier.all.is_empty() {
         format!("No design fits in {}", memory(verdict))
     } else {
-        format!("No design keeps within {} on {}", time_budget(scenario), scenario.device.name)
+        let fastest = verdict.frontier.all[0].cost.time.of(scenario.budget.objective);
+        let verb = if scenario.budget.allows(fastest) { "is sure to keep" } else { "keeps" };
+        format!("No design {verb} within {} on {}", time_budget(scenario), scenario.device.name)
     }
 }
 
@@ -36,9 +38,16 @@ pub fn advice(verdict: &Verdict, scenario: &Scenario) -> Report {
             Aim::AnyDesign if offer.gb.is_some() => "A first design".to_owned(),
             Aim::AnyDesign => "The fastest design".to_owned(),
             Aim::Deeper => format!("One of more than {} layers", scenario.space.layers[0]),
-            Aim::Matching => format!("One as good as the {} shape", scenario.model.name),
+            Aim::Matching => format!(
+                "One with the {} shape's predicted loss, {},",
+                scenario.model.name,
+                comparison::trained_alike(scenario)
+            ),
         };
         words.extend([" ", &subject, " needs ", &needs(offer), "."]);
+    }
+    if has_margin(scenario) {
+        words += " These times are the slow ends of 80% ranges.";
     }
     let words = if verdict.shown.is_some() {
         Part::Notice(Tone::Warning, text![words])

@@ -25,7 +25,7 @@ pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem>
     let mut report = vec![Part::Headline(text![shape(&shown.design)])];
     if is_best {
         let standing = [
-            text![binding(verdict, scenario)],
+            binding(verdict, scenario),
             comparison::dense(verdict, scenario),
             near_ties(verdict, scenario),
         ];
@@ -62,16 +62,25 @@ pub fn memory(verdict: &Verdict) -> String {
     if verdict.memory_capped { format!("the device's usable {size}") } else { size }
 }
 
-fn binding(verdict: &Verdict, scenario: &Scenario) -> String {
+fn binding(verdict: &Verdict, scenario: &Scenario) -> Text {
     let binds = match (verdict.time_binds, verdict.memory_binds) {
         (true, true) => "both limits bind",
         (true, false) => "latency binds",
         (false, true) => "memory binds",
         (false, false) => "raising either limit alone finds nothing better",
     };
-    let safe = scenario.budget.margin == Margin::Safe && scenario.runtime.widest_spread() > 1.0;
-    let margin = if safe { " at the slow end of its range" } else { "" };
-    format!("Best within {}{margin}; {binds}. ", budgets(verdict, scenario))
+    let mut text = text![format!("Best within {}", budgets(verdict, scenario))];
+    if has_margin(scenario) {
+        let help = "The slow end of a design's 80% range must meet the budget, not only its central estimate.";
+        text.0.extend([", ".into(), Span::Term("with margin".to_owned(), help.to_owned())]);
+    }
+    text.0.push(format!("; {binds}. ").into());
+    text
+}
+
+/// Whether the budget is held against the slow end of a range.
+pub fn has_margin(scenario: &Scenario) -> bool {
+    scenario.budget.margin == Margin::Safe && scenario.runtime.widest_spread() > 1.0
 }
 
 fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {

@@ -6,6 +6,7 @@ use crate::report::{Column, Part, Report, Row, Table, Value};
 pub fn report(listing: &Listing) -> Report {
     let lists = [
         ("model", "Models", &listing.models),
+        ("model.family", "Model families", &listing.families),
         ("runtime", "Runtimes", &listing.runtimes),
         ("weights", "Number formats", &listing.weights),
         ("workload", "Workloads", &listing.workloads),

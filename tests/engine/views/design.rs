@@ -118,6 +118,15 @@ fn the_failing_limit_is_named() {
 }
 
 #[test]
+fn a_budget_that_only_the_slow_end_misses_is_not_called_impossible() {
+    let pi = scenario("device=raspberry-pi-5&runtime=llama.cpp&max_ms=1e5");
+    assert_says("answer", &pi, &["with margin", "80% range"]);
+    let fastest = search(&pi, &mut Session::default()).unwrap().frontier[0].total_ms;
+    let tight = pi.with(&Keys::default().with("max_ms", fastest * 1.001)).unwrap();
+    assert_says("answer", &tight, &["No design is sure to keep within", "slow ends"]);
+}
+
+#[test]
 fn every_preset_gives_a_deep_design_or_a_way_to_one_on_three_boards() {
     for device in ["jetson-agx-orin-64gb", "jetson-orin-nano-8gb", "raspberry-pi-5"] {
         for workload in rafter::answer::list().workloads {

@@ -47,13 +47,13 @@ fn actions(id: &str, scenario: &Scenario) -> Vec<(String, Action)> {
     for part in panel(id, scenario) {
         match part {
             Part::Buttons(buttons) => {
-                actions.extend(buttons.into_iter().map(|it| (it.label, it.action)))
+                actions.extend(buttons.into_iter().map(|it| (it.label, it.action)));
             }
             Part::Paragraph(text) => {
                 actions.extend(text.0.into_iter().filter_map(|span| match span {
                     Span::Action(words, action) => Some((words, action)),
                     _ => None,
-                }))
+                }));
             }
             _ => {}
         }
