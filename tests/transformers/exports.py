@@ -46,6 +46,7 @@ PRESETS = [
     f"granite-4.0-h-small {STATE} model.mixers=mma",
     "starcoder2-3b",
     "phi-2",
+    "pythia-410m model.kv_heads=4 model.head_dim=24",
     "gpt2 model.kv_heads=4 model.head_dim=24",
 ]
 

@@ -10,7 +10,7 @@ use crate::formats::family::Origin;
 use crate::model::{Block, Dim, Model, Shape, StateKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a config.json cannot express this model: {0}")]
+#[error("this model cannot be written as a config.json: {0}")]
 pub struct NotExportable(&'static str);
 
 struct Target {
@@ -49,7 +49,7 @@ const fn normalising(model_type: &'static str, class: &'static str) -> Target {
     Target { experts: "num_local_experts", trains_top_one: false, ..target(model_type, class) }
 }
 
-const TARGETS: [Target; 21] = [
+const TARGETS: [Target; 22] = [
     target("qwen3", "Qwen3"),
     target("qwen3_moe", "Qwen3Moe"),
     strict("llama", "Llama"),
@@ -70,6 +70,7 @@ const TARGETS: [Target; 21] = [
     normalising("granitemoehybrid", "GraniteMoeHybrid"),
     target("starcoder2", "Starcoder2"),
     Target { head_multiple: 4, ..target("phi", "Phi") },
+    Target { head_multiple: 8, ..strict("gpt_neox", "GPTNeoX") },
     Target { head_multiple: 1, ..strict("gpt2", "GPT2") },
 ];
 
@@ -80,7 +81,7 @@ pub fn export(shape: &Shape) -> Result<Json, NotExportable> {
         shape.with(Dim::VisionLayers, 0).build("").ok()
     };
     let model = blocks(shape).ok_or(NotExportable("its dimensions do not agree"))?;
-    let mut refusal = NotExportable("no family of transformers has its combination of layers");
+    let mut refusal = NotExportable("no family that Rafter writes has these layers");
     for target in &TARGETS {
         let offered = keys(shape, &model, target);
         let read = import(offered.to_string().as_bytes(), None).ok();

@@ -12,7 +12,7 @@ use serde_json::{Map, Value as Json};
 use super::family::{
     Entry, Family, GGUF, ImportError, Imported, Origin, Reading, Source, build, refuse_encoders,
 };
-use crate::model::{MAX_LAYERS, Model};
+use crate::model::{Dim, MAX_LAYERS, Model, Shape};
 use header::{Header, MAGIC, TensorInfo};
 
 /// The share of a file's parameters that the blocks may fail to account for.
@@ -48,7 +48,7 @@ pub fn import(files: &[&[u8]], chosen: Option<&str>) -> Result<Imported, ImportE
     let sources = [Source { by_layer, ..Source::new(family, &keys, "") }];
     let mut reading = Reading::of(&sources)?;
     let model = build(&reading.shape)?;
-    check_accounted_for(&model, &tensors)?;
+    check_accounted_for(&model, &reading.shape, &tensors)?;
 
     // The formulas ask after every tensor that a layer might have.
     reading.entries.retain(|entry| entry.origin != Origin::Unset);
@@ -170,8 +170,20 @@ fn keys(
 }
 
 /// Refuses a file with weights that the blocks leave out, which would make every time too short.
-fn check_accounted_for(model: &Model, tensors: &[TensorInfo]) -> Result<(), ImportError> {
-    let in_model = |it: &&TensorInfo| place(&it.name).layer.is_none_or(|at| at < model.depth());
+fn check_accounted_for(
+    model: &Model,
+    shape: &Shape,
+    tensors: &[TensorInfo],
+) -> Result<(), ImportError> {
+    let in_model = |it: &&TensorInfo| match place(&it.name) {
+        // A layer that shares a cache may still carry the projections that it never uses.
+        Place { layer: Some(at), name: "attn_k" | "attn_v" }
+            if shape.at(Dim::SharedKv, at) == 1 =>
+        {
+            false
+        }
+        Place { layer, .. } => layer.is_none_or(|at| at < model.depth()),
+    };
     let held: f64 = tensors.iter().filter(in_model).map(|it| it.elements() as f64).sum();
     let counted = model.params().total;
     if (held - counted).abs() <= TOLERANCE * counted {

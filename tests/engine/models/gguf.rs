@@ -54,6 +54,16 @@ fn an_array_gives_each_layer_its_own_value() {
     assert_eq!(imported(gguf.header().0).keys.get("model.window"), Some("0,512"));
 }
 
+#[test]
+fn the_unused_projections_of_a_shared_cache_take_memory_alone() {
+    let mut gguf = writer::gemma3();
+    let whole = estimate_with(&imported(gguf.header().0), "").memory;
+    gguf.set(&[("attention.shared_kv_layers", 6)]);
+    let shared = estimate_with(&imported(gguf.header().0), "").memory;
+    assert_close(shared.weights_bytes, whole.weights_bytes, 0.0);
+    assert_close(shared.kv_bytes, whole.kv_bytes / 2.0, 1e-12);
+}
+
 /// The weights of a file that must not be read to its end.
 struct Weights(u64);
 
