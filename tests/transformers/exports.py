@@ -120,7 +120,7 @@ def main() -> None:
     for keys, may_refuse in cases:
         try:
             outcomes[check(keys, may_refuse)] += 1
-        except Exception as error:  # Any failure of transformers is a finding.
+        except Exception as error:  # noqa: BLE001 (any failure of transformers is a finding)
             outcomes["failed"] += 1
             print(f"{keys}\n    {error!r:.300}")
     print(dict(outcomes))

@@ -1,6 +1,6 @@
 """Measures every family of profiles/families in transformers, with random shapes and switches.
 
-Usage: families.py [CASES] > tests/engine/models/families.jsonl
+Usage: families.py [CASES [FAMILY...]] > tests/engine/models/families.jsonl
 
 Each line is a config and what the model built from it holds. The keys to vary come from
 transformers' own config classes, so a key that Rafter wrongly ignores shows up as a difference.
@@ -158,9 +158,8 @@ def measure(model: Any) -> dict[str, int]:
         weight, kind = getattr(module, "weight", None), type(module).__name__
         if kind.endswith("Experts"):
             module.register_forward_pre_hook(count_experts)
-        elif weight is not None and weight.dim() == 2 and module is not head:
-            if "Embedding" not in kind and "Norm" not in kind:
-                module.register_forward_pre_hook(count_matrix)
+        elif weight is not None and weight.dim() == 2 and not re.search("Embedding|Norm", kind):
+            module.register_forward_pre_hook(count_matrix)
     layers = run(model, PREFILL)
     row = {
         "total_params": total,
@@ -193,7 +192,7 @@ def cases(family: str, count: int) -> Iterator[tuple[Config, dict[str, int]]]:
         try:
             model = build(config).eval()
             row = measure(model)
-        except Exception as error:  # Many combinations are ones that transformers refuses.
+        except Exception as error:  # noqa: BLE001 (transformers refuses many combinations)
             failure = error
             continue
         found += len(config) > 1
@@ -204,8 +203,8 @@ def cases(family: str, count: int) -> Iterator[tuple[Config, dict[str, int]]]:
     print(f"{family}: {found} of {count}; {failure!r:.200}", file=sys.stderr)
 
 
-@torch.no_grad()
 def main() -> None:
+    torch.set_grad_enabled(False)
     transformers.logging.set_verbosity_error()
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 3
     for family in sys.argv[2:] or families():
