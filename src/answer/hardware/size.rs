@@ -4,6 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::Chips;
+use super::standings::is_supported;
 use crate::analysis::hardware::{MOST, Need, Sizer, Target, Unreachable};
 use crate::answer::verdict::rounded_up;
 use crate::answer::{DesignRow, Rows, warnings};
@@ -60,6 +61,9 @@ pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
     if curve.iter().filter_map(|point| point.design.as_ref()).any(|row| row.extrapolated) {
         warnings
             .push("A design on this curve lies outside the loss law's fitted range.".to_owned());
+    }
+    if matches!(target, Target::Model(_)) && !is_supported(scenario) {
+        warnings.push(format!("{} may not run this model in this format.", scenario.runtime.name));
     }
     let link = scenario.with(&Keys::default().with(VIEW.name, "hardware"))?.link();
     Ok(Sizing { link, warnings, curve })

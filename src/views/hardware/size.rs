@@ -6,6 +6,7 @@ use super::table::{brief, priced_with};
 use crate::analysis::hardware::Chip;
 use crate::answer::hardware::{Chips, SizePoint, Sizing, size};
 use crate::answer::verdict::rounded_up;
+use crate::answer::warnings::common;
 use crate::answer::{File, Session};
 use crate::report::{
     Action, Axis, Column, Field, Ink, Layer, Mark, Part, Plot, Report, Row, Span, Symbol, Table,
@@ -45,7 +46,7 @@ impl Command for Size {
 }
 
 pub fn panel(scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-    let (sizing, chips) = (size(scenario)?, Chips::new(scenario)?);
+    let (mut sizing, chips) = (size(scenario)?, Chips::new(scenario)?);
     let target = Part::Fields(vec![Field {
         optional: true,
         help: "The loss to reach with any design. Leave it empty to size for the model.".to_owned(),
@@ -54,12 +55,13 @@ pub fn panel(scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
     let Some(finding) = finding(&sizing, &chips, scenario) else {
         return Ok(warnings(&sizing.warnings).take(1).chain([target]).collect());
     };
-    Ok(vec![
-        Part::Paragraph(finding),
-        target,
-        Part::Chart(plot(&sizing, &chips, scenario)),
-        caption(scenario),
-    ])
+    let chart = Part::Chart(plot(&sizing, &chips, scenario));
+    let mut report = vec![Part::Paragraph(finding), target, chart, caption(scenario)];
+    // The view's answer carries the warnings that hold for every result.
+    let common = common(scenario, &scenario.evaluator()?);
+    sizing.warnings.retain(|warning| !common.contains(warning));
+    report.extend(warnings(&sizing.warnings));
+    Ok(report)
 }
 
 fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> {

@@ -50,6 +50,7 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
         );
     }
     let mut sentences = vec![format!("{words} trained from scratch on {tokens} tokens.")];
+    sentences.extend(best.estimate.loss_note.clone());
     if tied.len() > 1 {
         sentences.push(format!("{} runs it fastest.", name(best)));
         sentences.extend(frugal(tied));
