@@ -40,7 +40,7 @@ impl Standing {
         let Ok(Priced { estimate, design, .. }) = &self.priced else {
             return (3, 0.0, 0.0);
         };
-        let ms = estimate.budget.ms;
+        let ms = estimate.central_ms();
         match (estimate.budget.met, estimate.memory.fits) {
             // Rounded, so that equal losses go to the faster device.
             (true, _) => (0, design.and(estimate.loss).map_or(0.0, |it| (it * 1e9).round()), ms),
