@@ -11,7 +11,7 @@ PORT ?= 8080
 PYTHON_FILES := $(shell git ls-files '*.py' 2>/dev/null)
 CLIPPY := cargo clippy --locked
 
-.PHONY: serve dist test lint test-engine test-browser bench setup-build setup-test
+.PHONY: serve dist test lint test-engine test-browser bench fit time-designs setup-build setup-test
 .NOTPARALLEL:
 
 serve: setup-build
@@ -48,6 +48,14 @@ test-browser: setup-test dist
 
 bench: setup-test dist
 	node bench/run.js
+
+# Refits profiles/runtimes to profiles/measurements.
+fit:
+	cargo run --locked --release --example fit-runtimes
+
+# Times exported designs with llama-bench on this machine.
+time-designs: setup-test
+	cargo run --locked --release --example time-designs
 
 setup-build setup-test: setup-%:
 	@scripts/setup.sh $*

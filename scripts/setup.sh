@@ -65,6 +65,8 @@ test_tools() {
     fail "install Chromium, or name its program in CHROMIUM"
   has geckodriver || conda firefox firefox geckodriver ||
     { system firefox-esr firefox && crate firefox geckodriver; }
+  has llama-bench || conda llama.cpp 'llama.cpp=*=cpu*' || system llama.cpp-tools llama.cpp ||
+    fail "install llama.cpp: https://github.com/ggml-org/llama.cpp"
   has mdbook || conda checks mdbook || crate checks mdbook
   has shellcheck || conda checks shellcheck || system shellcheck shellcheck
   has actionlint || conda checks actionlint || { has brew && brew install actionlint; } ||

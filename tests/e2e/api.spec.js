@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "@playwright/test";
-import { RAFTER, installPackage, run } from "./support/programs.js";
+import { RAFTER, installPackage, run, scratch } from "./support/programs.js";
 import { MILLION, REFERENCE } from "./support/scenarios.js";
 
 let api;
@@ -40,7 +40,7 @@ test("every command of the command line is a function", () => {
   const names = [...listed(), ...listed("export").map((format) => `export-${format}`)];
   expect(names).toEqual(expect.arrayContaining(["optimum", "size", "fit-law", "export-gguf"]));
   for (const name of names) {
-    const camel = name === "import" ? "importModel" : name.replace(/-(.)/g, (_, it) => it.toUpperCase());
+    const camel = name.replace(/-(.)/g, (_, it) => it.toUpperCase());
     expect(api[camel], name).toBeInstanceOf(Function);
   }
 });
@@ -65,6 +65,15 @@ test("a file is a string or bytes", () => {
   const layer = 2 * 512 * (512 + 128) + 3 * 512 * 1536 + 2 * 512;
   expect(api.estimate(link).params.total).toBe(6 * layer + 32001 * 512);
   expect(() => api.importModel({ prompt: 77 })).toThrow("a string or a Uint8Array");
+});
+
+test("a GGUF has the command line's bytes, and reads back", () => {
+  const keys = { "space.layers": 2, "space.width": 256, "space.vocab": 1000, weights: "q8_0" };
+  const { name, bytes } = api.exportGguf(keys);
+  const cwd = scratch();
+  run(RAFTER, ["export", "gguf", `${new URLSearchParams(keys)}`, "--output", name], { cwd });
+  expect(readFileSync(path.join(cwd, name)).equals(bytes)).toBe(true);
+  expect(api.importModel(bytes).params.total).toBe(api.search(keys).best.total_params);
 });
 
 test("bad input throws an Error that names the key, and the module goes on working", () => {

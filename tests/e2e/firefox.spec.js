@@ -44,10 +44,10 @@ test("a new budget gives the command line's design, and Back undoes it", async (
   const before = await text("main h1");
   await expect.poll(ink).toBeGreaterThan(2000);
   const budget = await find('[data-key="max_ms"] input');
-  await budget.sendKeys(Key.chord(Key.CONTROL, "a"), "400", Key.ENTER);
+  await budget.sendKeys(Key.HOME, Key.DELETE, "4", Key.ENTER);
   await expect.poll(address).toContain("max_ms=400");
   const { best } = JSON.parse(run(RAFTER, ["search", await address(), "--json"]));
-  await expect.poll(() => text("main h1")).toMatch(new RegExp(`\\b${best.layers}[- ]layer`));
+  await expect.poll(() => text("main h1")).toMatch(`${best.layers} layers × ${best.width} wide`);
   expect(await text("main h1")).not.toBe(before);
   await driver.navigate().back();
   await expect.poll(() => text("main h1")).toBe(before);
@@ -67,7 +67,7 @@ test("every view answers", async ({ baseURL }) => {
 test("a chosen config.json is estimated", async ({ baseURL }) => {
   await open(`${baseURL}#view=model`);
   const config = path.resolve("tests/manual/config.json");
-  const picker = await find('.upload[data-command="import"] input[type=file]');
+  const picker = await find('.upload[data-command="import-model"] input[type=file]');
   await picker.sendKeys(config);
   await expect.poll(address).toContain("model=custom");
   const estimate = (...args) => JSON.parse(run(RAFTER, ["estimate", ...args, "--json"]));

@@ -1,14 +1,14 @@
 //! One JavaScript function for each command. `rafter typescript` writes their types.
 
-use js_sys::{Array, ArrayBuffer, Object, Uint8Array};
-use rafter::answer::{File, Session};
+use js_sys::{Array, ArrayBuffer, Object, Reflect, Uint8Array};
+use rafter::answer::{self, File, Session};
 use rafter::commands::Command;
 use rafter::scenario::{Keys, Problem, Scenario};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
-use crate::source;
+use crate::stream;
 
 macro_rules! export {
     ($($name:ident => $command:ty,)*) => {$(
@@ -20,6 +20,17 @@ macro_rules! export {
     )*};
 }
 rafter::for_each_command!(export);
+
+#[wasm_bindgen(js_name = exportGguf, skip_typescript)]
+pub fn export_gguf(scenario: &JsValue) -> Result<Object, JsError> {
+    let gguf = answer::runtimes::gguf(&Scenario::new(&keys(scenario)?)?, &mut Session::default())?;
+    let bytes = stream::collect(gguf.bytes(), |out| gguf.write(out))?;
+    let file = Object::new();
+    for (name, value) in [("name", gguf.file_name().into()), ("bytes", bytes.into())] {
+        Reflect::set(&file, &name.into(), &value).unwrap_throw();
+    }
+    Ok(file)
+}
 
 /// A command takes `(scenario)`, or `(files, scenario)` if it reads any.
 fn call<C: Command>(first: &JsValue, second: &JsValue) -> Result<JsValue, JsError> {
@@ -41,7 +52,7 @@ fn keys(scenario: &JsValue) -> Result<Keys, Problem> {
     }
     let object: &Object = scenario.unchecked_ref();
     // A Map or a promise has no entries of its own, and would pass for the default scenario.
-    if !scenario.is_object() || Object::new().to_string() != object.to_string() {
+    if !scenario.is_object() || !is_plain(object) {
         return Err(Problem::general("a scenario must be a link or a plain object of keys"));
     }
     let (mut link, mut overrides) = (Keys::default(), Keys::default());
@@ -63,6 +74,12 @@ fn keys(scenario: &JsValue) -> Result<Keys, Problem> {
     Ok(link.overridden(&overrides))
 }
 
+/// Whether it descends directly from its realm's `Object`, or from nothing.
+fn is_plain(object: &Object) -> bool {
+    let parent = Object::get_prototype_of(object);
+    parent.is_null() || Object::get_prototype_of(&parent).is_null()
+}
+
 fn text(value: &JsValue) -> Option<String> {
     let scalar = |value: &JsValue| {
         (value.as_string())
@@ -75,12 +92,12 @@ fn text(value: &JsValue) -> Option<String> {
 
 fn files(contents: &JsValue, what: &str) -> Result<Vec<File>, Problem> {
     let file = |content: &JsValue| match content.as_string() {
-        Some(text) => Ok(File::new(source::UNNAMED, text)),
+        Some(text) => Ok(File::new(stream::UNNAMED, text)),
         None if content.is_instance_of::<Uint8Array>() => {
-            Ok(source::open(content.clone().unchecked_into()))
+            Ok(stream::open(content.clone().unchecked_into()))
         }
         None if content.is_instance_of::<ArrayBuffer>() => {
-            Ok(source::open(Uint8Array::new(content).unchecked_into()))
+            Ok(stream::open(Uint8Array::new(content).unchecked_into()))
         }
         None => Err(Problem::general(format!(
             "the first argument must be {what}, as a string or a Uint8Array"

@@ -8,7 +8,7 @@ use rafter::commands;
 use rafter::report::Reply;
 use wasm_bindgen::prelude::*;
 
-use crate::source::{Source, open};
+use crate::stream::{Source, open};
 
 #[wasm_bindgen]
 extern "C" {

@@ -4,12 +4,13 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use clap::ArgMatches;
-use rafter::answer::{File, Session};
-use rafter::commands;
-use rafter::report::{Reply, Request};
+use rafter::answer::{self, File};
+use rafter::formats::gguf;
+use rafter::scenario::model::{FAMILY, WEIGHTS};
 use rafter::scenario::{Keys, Problem, Scenario, quoted};
 
 use crate::interface::{ARGUMENTS, MODEL_FILE};
+use crate::output;
 
 pub struct Input {
     pub scenario: Scenario,
@@ -18,17 +19,10 @@ pub struct Input {
     pub files: Vec<File>,
 }
 
-/// `reads` says what the command's files hold, if it takes any.
-pub fn read(options: &ArgMatches, reads: Option<&str>) -> Result<Input, Problem> {
+pub fn read(options: &ArgMatches, reads_files: bool) -> Result<Input, Problem> {
     let words = options.get_many::<String>(ARGUMENTS).unwrap_or_default().map(String::as_str);
-    let (paths, mut words): (Vec<_>, Vec<_>) = words.partition(|word| {
-        reads.is_some() && (!word.contains(['=', '#']) || Path::new(word).exists())
-    });
-    if let Some(what) = reads.filter(|_| paths.is_empty()) {
-        return Err(Problem::general(format!(
-            "name a file that holds {what}, or - for standard input"
-        )));
-    }
+    let (paths, mut words): (Vec<_>, Vec<_>) = words
+        .partition(|word| reads_files && (!word.contains(['=', '#']) || Path::new(word).exists()));
     let link = match words.first() {
         Some(first) if is_link(first) || first.contains('&') => Keys::from_link(words.remove(0))?,
         _ => Keys::default(),
@@ -41,8 +35,7 @@ pub fn read(options: &ArgMatches, reads: Option<&str>) -> Result<Input, Problem>
         }
         keys = with_model(keys, path)?.overridden(&overrides);
     }
-    let files = paths.into_iter().map(open).collect::<Result<_, _>>()?;
-    Ok(Input { scenario: Scenario::new(&keys)?, overrides, files })
+    Ok(Input { scenario: Scenario::new(&keys)?, overrides, files: open_all(&paths)? })
 }
 
 /// Whether a `#` comes before the first key's value.
@@ -62,14 +55,27 @@ fn pair(word: &str) -> Result<(&str, &str), Problem> {
     })
 }
 
+/// These keys with the file's model in place of theirs.
 fn with_model(mut keys: Keys, path: &str) -> Result<Keys, Problem> {
-    keys.remove("model");
-    keys.remove("model.");
-    let request = Request::Command(keys, "import".to_owned());
-    match commands::serve(&request, vec![open(path)?], &mut Session::default()) {
-        Reply::Command(outcome) => Ok(outcome.keys),
-        Reply::Failed(problem) => Err(problem),
-        _ => unreachable!(),
+    let family = keys.get(FAMILY.name).map(str::to_owned);
+    for old in ["model", "model.", "design"] {
+        keys.remove(old);
+    }
+    let mut reading = keys.clone();
+    reading.extend(family.map(|family| (FAMILY.name, family)));
+    let import = answer::models::import(&Scenario::new(&reading)?, open_all(&[path])?)?;
+    output::warn(&import.warnings);
+    let link = Keys::from_link(&import.link)?;
+    keys.extend(link.iter().filter(|(name, _)| name.split('.').next() == Some("model")));
+    keys.extend(import.weights.map(|weights| (WEIGHTS.name, weights)));
+    Ok(keys)
+}
+
+/// One part of a split GGUF stands for all of them.
+fn open_all(paths: &[&str]) -> Result<Vec<File>, Problem> {
+    match paths.first().and_then(|first| gguf::part_names(first)) {
+        Some(parts) if paths.len() == 1 => parts.iter().map(|part| open(part)).collect(),
+        _ => paths.iter().map(|path| open(path)).collect(),
     }
 }
 

@@ -9,10 +9,13 @@ pub const ARGUMENTS: &str = "arguments";
 pub const CHECK: &str = "check";
 pub const JSON: &str = "json";
 pub const MODEL_FILE: &str = "model-file";
+pub const OUTPUT: &str = "output";
 
 pub const KEYS: &str = "keys";
 pub const LIST: &str = List::NAME;
-const EXPORT: &str = "export";
+pub const EXPORT_GGUF: &str = "export-gguf";
+pub const GGUF_ABOUT: &str =
+    "Make a GGUF of the selected design, or else the best, with random weights, for llama-bench";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,25 +31,29 @@ pub fn command() -> clap::Command {
             [$(subcommand(<$command>::NAME, <$command>::ABOUT, <$command>::READS)),*]
         };
     }
-    let mut rafter = clap::Command::new("rafter")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help(EXAMPLES);
-    let mut export = clap::Command::new(EXPORT).about("Write a file to standard output");
-    for command in rafter::for_each_command!(subcommands) {
+    let gguf = subcommand(EXPORT_GGUF, GGUF_ABOUT, None);
+    let output = Arg::new(OUTPUT).short('o').long(OUTPUT).value_name("FILE");
+    let output = output.help("Write to this file and not to standard output");
+
+    let mut rafter = group("rafter", env!("CARGO_PKG_DESCRIPTION"));
+    let mut export = group("export", "Write a file");
+    for command in rafter::for_each_command!(subcommands).into_iter().chain([gguf]) {
         match command.get_name().strip_prefix("export-").map(str::to_owned) {
-            Some(format) => export = export.subcommand(command.name(format)),
+            Some(format) => export = export.subcommand(command.name(format).arg(&output)),
             None => rafter = rafter.subcommand(command),
         }
     }
-    let choose =
-        |command: clap::Command| command.subcommand_required(true).arg_required_else_help(true);
-    choose(rafter)
-        .subcommand(choose(export))
+    let types = clap::Command::new("typescript").about("Print the JavaScript API's types");
+    rafter
+        .version(env!("CARGO_PKG_VERSION"))
+        .after_help(EXAMPLES)
+        .subcommand(export)
         .subcommand(clap::Command::new(KEYS).about("List the scenario keys"))
-        .subcommand(
-            clap::Command::new("typescript").about("Print the JavaScript API's types").hide(true),
-        )
+        .subcommand(types.hide(true))
+}
+
+fn group(name: &'static str, about: &'static str) -> clap::Command {
+    clap::Command::new(name).about(about).subcommand_required(true).arg_required_else_help(true)
 }
 
 /// The name of the command, as `Command::NAME` has it, and its options.
@@ -90,7 +97,7 @@ fn subcommand(name: &'static str, about: &'static str, reads: Option<&str>) -> c
     clap::Command::new(name)
         .about(about)
         .arg(arguments)
-        .arg(flag(JSON).help("Print the result as JSON"))
+        .args((name != EXPORT_GGUF).then(|| flag(JSON).help("Print the result as JSON")))
         .arg(model_file.help("Read the model from a config.json or a GGUF"))
         .args((name == Estimate::NAME).then_some(check))
         .after_help("`rafter keys` lists the keys, and `rafter list` the profiles.")

@@ -2,9 +2,10 @@
 
 mod arguments;
 mod interface;
+mod output;
 mod typescript;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::ArgMatches;
@@ -13,6 +14,8 @@ use rafter::commands::Command;
 use rafter::export;
 use rafter::report::{bytes, millis};
 use rafter::scenario::{Problem, Scenario};
+
+use output::{print, tell};
 
 const BUDGET_MISSED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -35,19 +38,26 @@ fn dispatch(name: &str, options: &ArgMatches) -> Result<ExitCode, Problem> {
         )*};
     }
     rafter::for_each_command!(run_named);
-    print(&if name == interface::KEYS { interface::keys() } else { typescript::declarations() })?;
+    match name {
+        interface::EXPORT_GGUF => export_gguf(options)?,
+        interface::KEYS => print(&interface::keys())?,
+        _ => print(&typescript::declarations())?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
-    let arguments::Input { scenario, overrides, files } = arguments::read(options, C::READS)?;
+    let arguments::Input { scenario, overrides, files } =
+        arguments::read(options, C::READS.is_some())?;
     let session = &mut Session::default();
     let output = C::run(&scenario, files, session)?;
+    let path = options.try_get_one(interface::OUTPUT).unwrap_or_default();
     if options.get_flag(interface::JSON) {
-        print(&serde_json::to_string_pretty(&output).map_err(Problem::general)?)?;
+        let json = serde_json::to_string_pretty(&output).map_err(Problem::general)?;
+        output::write(path, |out| writeln!(out, "{json}"))?;
     } else if let Some(file) = C::file(&output) {
-        warn(&file.warnings);
-        print(&file.text)?;
+        output::warn(&file.warnings);
+        output::write(path, |out| out.write_all(file.text.as_bytes()))?;
     } else {
         print(&export::terminal(&C::report(&output, &scenario, session)?))?;
         if C::NAME != interface::LIST {
@@ -59,6 +69,18 @@ fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
         return check(&scenario, overrides.get("max_gb").is_some());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// No `Command`, because its result is gigabytes to stream and no text.
+fn export_gguf(options: &ArgMatches) -> Result<(), Problem> {
+    let scenario = arguments::read(options, false)?.scenario;
+    let gguf = answer::runtimes::gguf(&scenario, &mut Session::default())?;
+    let named = options.get_one::<String>(interface::OUTPUT).cloned();
+    let path = named.or_else(|| io::stdout().is_terminal().then(|| gguf.file_name()));
+    if let Some(path) = &path {
+        tell("writing", &format!("{path} ({})", bytes(gguf.bytes() as f64)));
+    }
+    output::write(path.as_ref(), |out| gguf.write(out))
 }
 
 /// Every link holds `max_gb` for the search, so it limits a model only when it is an argument.
@@ -76,25 +98,4 @@ fn check(scenario: &Scenario, limit_memory: bool) -> Result<ExitCode, Problem> {
         tell("over budget", &format!("{} against max_gb={}", bytes(memory.total_bytes), most.gb()));
     }
     Ok(if budget.met && !too_large { ExitCode::SUCCESS } else { ExitCode::from(BUDGET_MISSED) })
-}
-
-/// A reader that has seen enough, such as `head`, is no failure.
-fn print(text: &str) -> Result<(), Problem> {
-    match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Problem::general(format!("cannot write the result: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn warn(warnings: &[String]) {
-    for warning in warnings {
-        tell("warning", warning);
-    }
-}
-
-/// Messages quote links and files, whose control characters must not reach the terminal.
-fn tell(kind: &str, message: &str) {
-    _ = writeln!(io::stderr(), "{kind}: {}", message.replace(char::is_control, " "));
 }

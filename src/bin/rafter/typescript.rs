@@ -6,6 +6,8 @@ use rafter::commands::Command;
 use rafter::scenario::{KEYS, Key, Kind};
 use ts_rs::{TS, TypeVisitor};
 
+use crate::interface::GGUF_ABOUT;
+
 const INPUTS: &str = "\
 /** A link or its fragment, or keys that override an optional `link`. */
 export type Scenario = string | Keys;
@@ -23,7 +25,12 @@ pub fn declarations() -> String {
         };
     }
     let functions = rafter::for_each_command!(functions);
-    let all = [keys, INPUTS.to_owned()].into_iter().chain(functions).chain(results.0.into_values());
+    let gguf = format!(
+        "/** {GGUF_ABOUT}. */\n\
+         export function exportGguf(scenario?: Scenario): {{ name: string; bytes: Uint8Array }};"
+    );
+    let all =
+        [keys, INPUTS.to_owned(), gguf].into_iter().chain(functions).chain(results.0.into_values());
     all.collect::<Vec<_>>().join("\n\n")
 }
 

@@ -59,7 +59,6 @@ fn a_file_may_stand_anywhere_or_come_from_standard_input() {
 fn a_missing_or_unreadable_file_is_named() {
     let folder = TempDir::new().unwrap();
     let directory = folder.path().to_str().unwrap();
-    assert!(refusal(&["calibrate"]).contains("name a file"));
     for path in ["no-such-file.json", directory] {
         assert!(refusal(&["calibrate", path]).contains(path));
         assert!(refusal(&["estimate", "--model-file", path]).contains(path));
