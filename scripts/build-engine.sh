@@ -1,12 +1,30 @@
 #!/usr/bin/env bash
-# Trunk's last step: builds the engine, for speed and without leptos, and adds it to the staged page.
+# Trunk's last step: adds the engine's two builds to the staged page.
 set -euo pipefail
 
-cargo build --locked --release --target wasm32-unknown-unknown --features api --bin engine
-api=$TRUNK_STAGING_DIR/api
-wasm-bindgen --target web --out-dir "$api" --out-name rafter \
-  --remove-name-section --remove-producers-section \
-  "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/release/engine.wasm"
-wasm-opt -O3 --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \
-  --enable-reference-types --enable-simd "$api/rafter_bg.wasm" -o "$api/rafter_bg.wasm"
-scripts/assemble.sh "$TRUNK_STAGING_DIR"
+readonly FEATURES=(--enable-{bulk-memory,mutable-globals,nontrapping-float-to-int,reference-types,sign-ext})
+site=$TRUNK_STAGING_DIR
+
+# build PROFILE FOLDER NAME [WASM_BINDGEN_OPTION...]
+build() {
+  cargo build --locked --profile "$1" --target wasm32-unknown-unknown --features api --bin engine
+  wasm-bindgen --target web --out-dir "$2" --out-name "$3" --remove-name-section "${@:4}" \
+    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$1/engine.wasm"
+}
+
+# The whole engine, for speed.
+build release "$site/api" rafter
+wasm-opt "${FEATURES[@]}" -O3 "$site/api/rafter_bg.wasm" -o "$site/api/rafter_bg.wasm"
+
+# The starter, for size: the same code, less every function that a rehearsal does not run.
+build small "$site/app" starter --no-typescript
+starter=$site/app/starter_bg.wasm
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+wasm-opt "${FEATURES[@]}" -Oz "$starter" -o "$work/whole.wasm"
+wasm-split "${FEATURES[@]}" --instrument "$work/whole.wasm" -o "$work/instrumented.wasm"
+node scripts/rehearse.js "$site/app/starter.js" "$work/instrumented.wasm" "$work/profile"
+wasm-split "${FEATURES[@]}" --profile "$work/profile" --no-placeholders "$work/whole.wasm" \
+  -o1 "$starter" -o2 "$work/unused.wasm"
+
+scripts/assemble.sh "$site"

@@ -1,18 +1,29 @@
-// Runs the engine off the main thread. src/report/screen.rs defines the requests and replies.
+// Runs the engine off the main thread. src/report/screen.rs defines the requests and replies, and
+// boot.js supplies the engine's builds.
 
-import init, { serve } from "./rafter.js";
+import * as starterBindings from "./starter.js";
 
 /** @typedef {{ request: Uint8Array, files?: Blob[] }} Job */
-/** @typedef {{ module: WebAssembly.Module } | { error: string }} Engine */
+/** @typedef {{ build: string, module: WebAssembly.Module, error?: string }} Delivery */
 
-/** @type {(engine: Engine) => void} */
-let receiveEngine;
-/** @type {Promise<Engine>} */
-const engine = new Promise((resolve) => (receiveEngine = resolve));
-const ready = engine.then((engine) => {
-  if ("error" in engine) throw new Error(engine.error);
-  return init({ module_or_path: engine.module });
-});
+/** @type {Record<string, (delivery: Delivery) => void>} */
+const receivers = {};
+
+/**
+ * @param {string} build
+ * @param {() => Promise<typeof starterBindings>} loadBindings
+ */
+async function engine(build, loadBindings) {
+  /** @type {Delivery} */
+  const { module, error } = await new Promise((receive) => (receivers[build] = receive));
+  if (error) throw new Error(error);
+  const bindings = await loadBindings();
+  await bindings.default({ module_or_path: module });
+  return bindings;
+}
+
+const starter = engine("starter", async () => starterBindings);
+const whole = engine("rafter", () => import(new URL("rafter.js", import.meta.url).href));
 
 /**
  * Lets the engine read just the part of a file that it needs: a GGUF can be larger than memory.
@@ -26,13 +37,21 @@ function source(blob) {
   };
 }
 
-/** @param {MessageEvent<Job | Engine>} event */
-onmessage = async ({ data }) => {
-  if (!("request" in data)) return receiveEngine(data);
+/** @param {Job} job */
+async function answer({ request, files = [] }) {
+  const best = await Promise.race([whole, starter]);
   try {
-    await ready;
-    serve(data.request, (data.files ?? []).map(source));
+    best.serve(request, files.map(source));
   } catch (error) {
-    postMessage({ crashed: error instanceof Error ? error.message : String(error) });
+    if (best !== starterBindings) throw error;
+    // The starter traps on reaching code that it leaves out.
+    postMessage({ needs: "rafter" });
+    (await whole).serve(request, files.map(source));
   }
+}
+
+/** @param {MessageEvent<Job | Delivery>} event */
+onmessage = ({ data }) => {
+  if ("build" in data) return receivers[data.build](data);
+  answer(data).catch((error) => postMessage({ crashed: error?.message ?? String(error) }));
 };
