@@ -9,9 +9,11 @@ SHELL := /usr/bin/env bash
 
 PORT ?= 8080
 PYTHON_FILES := $(shell git ls-files '*.py' 2>/dev/null)
+TRANSFORMERS := $(RAFTER_CACHE)/transformers/bin/python
 CLIPPY := cargo clippy --locked
 
-.PHONY: serve dist test lint test-engine test-browser bench fit time-designs setup-build setup-test
+.PHONY: serve dist test lint test-engine test-browser bench fit time-designs check-transformers
+.PHONY: setup-build setup-test setup-transformers
 .NOTPARALLEL:
 
 serve: setup-build
@@ -57,5 +59,13 @@ fit:
 time-designs: setup-test
 	cargo run --locked --release --example time-designs
 
-setup-build setup-test: setup-%:
+# Measures every family and exported config in transformers, which is too large for `make test`.
+check-transformers: setup-transformers
+	mkdir -p target
+	$(TRANSFORMERS) tests/transformers/families.py > target/families.jsonl
+	mv target/families.jsonl tests/engine/models
+	cargo test --locked --test engine models::families
+	$(TRANSFORMERS) tests/transformers/exports.py target/debug/rafter
+
+setup-build setup-test setup-transformers: setup-%:
 	@scripts/setup.sh $*

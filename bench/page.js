@@ -132,6 +132,10 @@ export async function* visit(page, site) {
     target: "≤ 500 kB",
     met: bytes <= 500_000,
   };
+  yield {
+    measure: "the whole engine, fetched once it is needed, gzipped",
+    result: `${rounded(gzipSync(readFileSync("dist/api/rafter_bg.wasm")).length / 1000)} kB`,
+  };
   yield { measure: "a first visit over loopback, until every card is drawn", result: `${rounded(ms)} ms` };
 }
 
@@ -143,9 +147,10 @@ async function footprint(page) {
   const folder = await page.evaluate(() => new URL(".", document.querySelector("script")?.src).href);
   const memoryOf = async (/** @type {string} */ module) =>
     (await (await import(module)).default()).memory.buffer.byteLength;
+  const builds = ["starter.js", "rafter.js"];
   const memories = await Promise.all([
     page.evaluate(memoryOf, `${folder}page.js`),
-    ...page.workers().map((worker) => worker.evaluate(memoryOf, `${folder}rafter.js`)),
+    ...page.workers().flatMap((worker) => builds.map((build) => worker.evaluate(memoryOf, folder + build))),
   ]);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("HeapProfiler.collectGarbage");

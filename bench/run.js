@@ -5,10 +5,12 @@ import { cpus, loadavg } from "node:os";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../tests/e2e/support/chromium.js";
 import { serve } from "../tests/e2e/support/server.js";
+import { map } from "./hardware.js";
+import { law } from "./law.js";
 import { drag, endurance, visit } from "./page.js";
 import { search } from "./search.js";
 
-const PARTS = { search, drag, visit, endurance };
+const PARTS = { search, law, map, drag, visit, endurance };
 const chosen = process.argv.slice(2);
 
 const browser = await chromium.launch(launchOptions);

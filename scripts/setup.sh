@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing to build (`setup.sh build`) or to test as well (`setup.sh test`).
+# Installs what is missing for a stage: `setup.sh build|test|transformers`.
 # The Makefile runs this, and puts the folders under $RAFTER_CACHE on the PATH.
 set -euo pipefail
 
@@ -44,6 +44,7 @@ build_tools() {
     conda toolchain rust=1.96.0 rust-std-$TARGET=1.96.0 ||
     fail "install Rust from https://rustup.rs"
   hash -r
+  has npm || conda checks nodejs || system npm node || fail "install Node.js 20 or later"
   has trunk || conda toolchain trunk || crate toolchain trunk --version ^0.21
   has wasm-opt || conda toolchain binaryen || crate toolchain wasm-opt
   [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $WASM_BINDGEN" ]] ||
@@ -51,7 +52,6 @@ build_tools() {
 }
 
 test_tools() {
-  has npm || conda checks nodejs || system npm node || fail "install Node.js 20 or later"
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci
 
   local python=$RAFTER_CACHE/python
@@ -74,5 +74,15 @@ test_tools() {
     fail "install actionlint: https://github.com/rhysd/actionlint"
 }
 
+transformers() {
+  local python=$RAFTER_CACHE/transformers/bin/python
+  "$python" -c "import torch, transformers" 2>/dev/null && return
+  conda transformers pytorch-cpu pip || python3 -m venv "$RAFTER_CACHE/transformers"
+  "$python" -m pip install --quiet torch transformers==5.27.1
+}
+
 build_tools
-if [[ $1 == test ]]; then test_tools; fi
+case $1 in
+test) test_tools ;;
+transformers) transformers ;;
+esac

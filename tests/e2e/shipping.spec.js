@@ -62,6 +62,33 @@ test("a first visit fetches one release's files, under 500 kB, and nothing else"
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(500_000);
 });
 
+test("the starter answers the Design view as the whole engine does, and hands over the rest", async ({ rafter }) => {
+  const site = await serve("dist");
+  const wholeFetches = () => site.requested.filter((file) => file.endsWith("rafter_bg.wasm")).length;
+  await rafter.open(site.url);
+  await rafter.set("max_ms", 400);
+  await rafter.set("prompt", 300);
+  const answer = await rafter.page.locator("main").innerText();
+  expect(wholeFetches()).toBe(0);
+
+  await rafter.view("Hardware");
+  await expect(rafter.card("map").locator("canvas")).toBeVisible();
+  await rafter.view("Design");
+  expect(await rafter.page.locator("main").innerText()).toBe(answer);
+  expect(wholeFetches()).toBe(1);
+  site.close();
+});
+
+test("a failed download of the whole engine keeps the inputs, and is tried again", async ({ rafter }) => {
+  await rafter.open("prompt=300");
+  await rafter.page.route("**/rafter_bg.wasm", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  await rafter.view("Method");
+  await expect(rafter.banner).toContainText("503");
+  await rafter.view("Model");
+  await expect(rafter.banner).toHaveCount(0);
+  await expect(rafter.input("prompt")).toHaveValue("300");
+});
+
 test("a change to any file gives the whole release new addresses", () => {
   const assembled = (changed) => {
     const site = scratch({ "app/page.js": "", "app/page_bg.wasm": "" });
@@ -115,7 +142,7 @@ test("it says so where WebAssembly is off", async ({ page }) => {
   await expect(page.getByRole("status")).toContainText("needs WebAssembly");
 });
 
-for (const file of ["page.js", "page_bg.wasm", "rafter_bg.wasm"]) {
+for (const file of ["page.js", "page_bg.wasm", "starter_bg.wasm"]) {
   test(`it says so when ${file} does not arrive`, async ({ page }) => {
     await page.route(`**/${file}`, (route) => route.fulfill({ status: 503 }));
     await page.goto("./");
