@@ -46,9 +46,14 @@ pub fn problems(state: State, problems: RwSignal<Vec<Problem>>) -> View {
             None if state.stale.get() => button("button.link", "Try again", move || state.ask()),
             _ => fragment(),
         };
-        el("p.problem").text(&format!("{problem} ")).child(remedy)
+        el("p.problem").text(&sentence(problem)).child(remedy)
     };
     live(move || fragment().children(problems.read().iter().map(|it| untrack(|| line(it)))))
+}
+
+/// A problem's words, ready for more to follow.
+pub fn sentence(problem: &Problem) -> String {
+    format!("{problem}{} ", if problem.message.ends_with(['.', '?']) { "" } else { "." })
 }
 
 pub fn progress(state: State) -> View {

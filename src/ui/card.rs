@@ -132,13 +132,13 @@ fn slow(state: State, id: String) -> View {
     let unfinished = live(move || {
         let notice = match &*status.read() {
             Status::Idle => el("p.notice.unfinished")
-                .text("Cancelled: anything shown here is partial or out of date."),
-            Status::Failed(problem) => {
-                el("p.notice.warning.unfinished").attr("role", "alert").text(&problem.to_string())
-            }
+                .text("Cancelled: anything shown here is partial or out of date. "),
+            Status::Failed(problem) => el("p.notice.warning.unfinished")
+                .attr("role", "alert")
+                .text(&banner::sentence(problem)),
             Status::Running(_) | Status::Done => return fragment(),
         };
-        notice.text(" ").child(button("button.link", "Run again", move || keys.notify()))
+        notice.child(button("button.link", "Run again", move || keys.notify()))
     });
     working(status, Rc::new(cancel)).child(unfinished)
 }

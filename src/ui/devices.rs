@@ -7,8 +7,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Event, File, Storage};
 
 use super::browser::{self, object};
+use super::controls;
 use super::controls::upload::chooser;
-use super::controls::{find_field, text_input};
 use super::dom::{View, button, el, fragment, listen, live};
 use super::state::State;
 use crate::scenario::Keys;
@@ -82,18 +82,13 @@ impl Shelf {
 }
 
 pub fn view(state: State, shelf: Shelf) -> View {
-    let name = text_input()
-        .attr("aria-label", "Name for this device")
-        .attr("placeholder", "Name this device")
-        .attr("required", "required")
-        .attr("pattern", r".*\S.*");
-    let keep = el("button").text("Keep").bind(move |it| it.toggle("disabled", state.stale.get()));
-    let form = el("form.inline").child(name.clone()).child(keep).on_submit(move || {
-        let (screen, title) = (state.screen.read(), name.value().trim().to_owned());
+    let keep = button("button", "Keep this device", move || {
+        let screen = state.screen.read();
         let keys: Keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
-        shelf.add(&vec![(title.clone(), keys.with("device.name", title))]);
-        name.set_value("");
-    });
+        let name = controls::on_screen(&screen, "device.name").map_or("My device", |it| &it.value);
+        shelf.add(&vec![(name.to_owned(), keys)]);
+    })
+    .bind(move |keep| keep.toggle("disabled", state.stale.get() || state.busy.get()));
     let save = button("button.link", "Save my devices", move || {
         let text = json(&shelf.devices.read());
         browser::download("rafter-devices.json", &browser::blob(&text, "application/json"));
@@ -104,7 +99,7 @@ pub fn view(state: State, shelf: Shelf) -> View {
         .child(chooser("button.link", "Load devices", Box::new(load)));
     let message = el("p.problem").attr("role", "alert");
     fragment()
-        .child(form)
+        .child(keep)
         .child(file)
         .child(message.bind(move |it| it.set_text(&shelf.message.read())))
 }
@@ -126,12 +121,9 @@ pub fn list(state: State, shelf: Shelf) -> View {
 }
 
 fn switch_to(state: State, device: &Keys) {
-    let obsolete = state.screen.with_untracked(|screen| {
-        let picker = screen.sidebar.iter().find_map(|group| find_field(&group.parts, "device"));
-        picker.map(|field| field.resets.clone())
-    });
+    let obsolete = controls::resets(state, "device");
     state.commit(&|keys| {
-        for key in obsolete.iter().flatten().map(String::as_str).chain(["device."]) {
+        for key in obsolete.iter().map(String::as_str).chain(["device."]) {
             keys.remove(key);
         }
         keys.set("device", "custom");

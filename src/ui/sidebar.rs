@@ -1,6 +1,8 @@
 //! The inputs: a few in sight, the rest folded away.
 
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use super::controls::find_field;
 use super::devices::{self, Shelf};
@@ -19,6 +21,11 @@ pub fn view(state: State) -> View {
     el("section.sidebar")
         .attr("aria-label", "Inputs")
         .bind(move |sidebar| sidebar.set_hidden(state.screen.read().sidebar.is_empty()))
+        .child(button("button.skip", "Skip the inputs", || {
+            let first =
+                document().query_selector(".cards :is(a, button, input, select, [tabindex])");
+            _ = first.ok().flatten().map(|first| first.unchecked_into::<HtmlElement>().focus());
+        }))
         .child(groups)
 }
 

@@ -31,3 +31,15 @@ test("a drag of five seconds redraws throughout and makes one history entry", as
   await page.goBack();
   await expect(rafter.headline).toHaveText(answer);
 });
+
+test("a budget that was given as a rate gives way to the drag", async ({ rafter, page }) => {
+  await rafter.open("min_hz=10");
+  const { x, y } = await rafter.chart("frontier").budgetLine();
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + 60, y, { steps: 3 });
+  await page.mouse.up();
+  await rafter.settled();
+  await expect(rafter.staleMark).toBeHidden();
+  expect(Number((await rafter.keys()).max_ms)).toBeGreaterThan(110);
+});

@@ -3,8 +3,8 @@ import { expect, test } from "./rafter.js";
 const BOARD = "open=device&device=custom&device.bandwidth_gb_s=77&device.fp16_tflops=9&device.memory_gb=8";
 
 async function keep(rafter, name) {
-  await rafter.page.getByLabel("Name for this device").fill(name);
-  await rafter.press(rafter.page.getByRole("button", { name: "Keep", exact: true }));
+  await rafter.set("device.name", name);
+  await rafter.press("Keep this device");
 }
 
 const kept = (page, name) => page.getByRole("button", { name, exact: true });

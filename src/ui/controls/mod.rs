@@ -13,7 +13,7 @@ use super::browser::unique_id;
 use super::dom::{View, derived, el, keyed};
 use super::state::State;
 use super::{banner, card};
-use crate::report::{Control, Field, Part};
+use crate::report::{Control, Field, Part, Screen};
 use crate::scenario::Problem;
 
 /// A longer list of choices is searched, not scrolled.
@@ -42,6 +42,18 @@ pub fn find_field<'a>(parts: &'a [Part], key: &str) -> Option<&'a Field> {
         Part::Details(_, parts) => find_field(parts, key),
         _ => None,
     })
+}
+
+/// A key's field, wherever the screen keeps it.
+pub fn on_screen<'a>(screen: &'a Screen, key: &str) -> Option<&'a Field> {
+    let groups = screen.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
+    let mut reports = groups.chain(screen.cards.iter().map(card::ready_parts));
+    reports.find_map(|report| find_field(report, key))
+}
+
+/// The keys that a new value of this one makes obsolete.
+pub fn resets(state: State, key: &str) -> Vec<String> {
+    on_screen(&state.screen.read(), key).map(|field| field.resets.clone()).unwrap_or_default()
 }
 
 fn kind(control: &Control) -> &'static str {

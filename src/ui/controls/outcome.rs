@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::find_field;
+use super::on_screen;
 use crate::report::{Part, Report};
 use crate::scenario::Problem;
-use crate::ui::card;
+use crate::ui::banner::sentence;
 use crate::ui::dom::{View, button, el, fragment, live, mounted_effect, when};
 use crate::ui::parts::{self, Place};
 use crate::ui::state::{Job, State, Status};
@@ -63,7 +63,7 @@ pub fn view(state: State, job: Job) -> View {
         let Status::Failed(problem) = &*job.status.read() else { return fragment() };
         let retry =
             job.can_retry().then(|| button("button.link", "Try again", move || job.retry(state)));
-        el("p.notice.warning").attr("role", "alert").text(&format!("{problem} ")).children(retry)
+        el("p.notice.warning").attr("role", "alert").text(&sentence(problem)).children(retry)
     };
     let outcome = move || {
         let dismiss = button("button.close.quiet", "", move || job.dismiss());
@@ -80,11 +80,7 @@ pub fn view(state: State, job: Job) -> View {
 
 /// The field of the key that a command failed over, wherever the screen keeps it.
 fn remedy(state: State, problem: &Problem) -> Report {
-    let Some(key) = &problem.key else { return Report::new() };
     let screen = state.screen.read();
-    let groups = screen.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
-    let mut reports = groups.chain(screen.cards.iter().map(card::ready_parts));
-    let offered = screen.controls.iter().find(|field| field.key == *key);
-    let field = offered.or_else(|| reports.find_map(|report| find_field(report, key)));
+    let field = problem.key.as_ref().and_then(|key| on_screen(&screen, key));
     field.map(|field| Part::Fields(vec![field.clone()])).into_iter().collect()
 }

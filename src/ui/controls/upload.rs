@@ -12,7 +12,7 @@ use crate::ui::dom::{View, button, el, fragment, listen};
 use crate::ui::parts::{self, Place};
 use crate::ui::state::{State, Status};
 
-/// The command for a file that is dropped outside every upload.
+/// The command for a dropped file that no upload claims.
 const IMPORT: &str = "import-model";
 const MAX_EDITABLE_BYTES: f64 = 1e6;
 
@@ -86,12 +86,17 @@ fn paste_form(state: State, command: RwSignal<String>, example: &str) -> View {
         .attr("wrap", "off")
         .attr("spellcheck", "false")
         .attr("placeholder", example);
-    el("form.paste").child(text.clone()).child(el("button").text("Read pasted text")).on_submit(
-        move || {
-            let file = browser::file("pasted.txt", &text.value().into());
-            state.upload.read(state, &command.get(), vec![file]);
-        },
-    )
+    let submit = el("button").text("Read pasted text");
+    let (pressed, pasted_into) = (submit.clone(), text.clone());
+    pasted_into.on("input", move |event: Event| {
+        if browser::property(&event, "inputType") == "insertFromPaste" {
+            pressed.click();
+        }
+    });
+    el("form.paste").child(text.clone()).child(submit).on_submit(move || {
+        let file = browser::file("pasted.txt", &text.value().into());
+        state.upload.read(state, &command.get(), vec![file]);
+    })
 }
 
 fn fetch_form(state: State, command: RwSignal<String>) -> View {
@@ -128,12 +133,22 @@ pub fn drop_anywhere(state: State) -> View {
         held.set(false);
         if has_files(&event) {
             event.prevent_default();
-            let within = || closest(&event, ".card")?.query_selector(".upload").ok()?;
-            let upload = closest(&event, ".upload").map(Into::into).or_else(within);
-            let command = upload.and_then(|upload| upload.get_attribute("data-command"));
             let files = browser::files(event.data_transfer().and_then(|data| data.files()));
-            read(state, command.as_deref().unwrap_or(IMPORT), files);
+            read(state, command_for(&event, &files).as_deref().unwrap_or(IMPORT), files);
         }
     });
     el("div.dropping").bind(move |overlay| overlay.set_hidden(!held.get()))
+}
+
+/// The command of the upload or the card that files were dropped on; else, unless they are plainly
+/// a model's, that of the first upload in any card.
+fn command_for(drop: &Event, files: &[File]) -> Option<String> {
+    let is_model = |file: &File| file.name().contains(".gguf") || file.name().contains("config");
+    let upload = match closest(drop, ".upload, .card:has(.upload)") {
+        Some(target) if target.has_attribute("data-command") => target.into(),
+        Some(card) => card.query_selector(".upload").ok()??,
+        None if files.iter().any(is_model) => return None,
+        None => document().query_selector(".card .upload").ok()??,
+    };
+    upload.get_attribute("data-command")
 }

@@ -6,6 +6,7 @@ use web_sys::{Element, Event, KeyboardEvent, PointerEvent};
 
 use crate::charts::{Chart, Direction, Handle};
 use crate::report::Action;
+use crate::ui::controls;
 use crate::ui::dom::{View, change, el};
 use crate::ui::state::State;
 
@@ -100,7 +101,13 @@ impl Interaction {
                     self.state.end_gesture();
                     self.active.set(None);
                 }
-                self.state.edit(&|keys| keys.set(&drag.handle.key, drag.handle.value_at(x)));
+                let obsolete = controls::resets(self.state, &drag.handle.key);
+                self.state.edit(&|keys| {
+                    for key in &obsolete {
+                        keys.remove(key);
+                    }
+                    keys.set(&drag.handle.key, drag.handle.value_at(x));
+                });
                 self.drag.set(Some(Drag { x, moved: true, ..drag }));
             }
             Some(_) => {}

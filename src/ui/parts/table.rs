@@ -156,7 +156,7 @@ fn line(line: RwSignal<Line>) -> View {
 fn cell(column: usize, value: &Value, numeric: bool) -> View {
     let selector = match value.words().len() {
         _ if numeric => "td.number",
-        0..=32 => "td",
+        0..=18 => "td",
         _ => "td.prose",
     };
     el(selector).child(match value {

@@ -1,0 +1,21 @@
+import { expect, test } from "./rafter.js";
+
+const SPEEDS = `model,weights,prompt,output,prefill_tokens_per_s,decode_tokens_per_s
+qwen3-0.6b,q4_k_m,512,128,2100,48
+`;
+
+test("a paste is read at once", async ({ rafter, page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await rafter.open("view=calibrate");
+  await page.evaluate((text) => navigator.clipboard.writeText(text), SPEEDS);
+  await rafter.upload("calibrate").getByLabel("Text to read").press("ControlOrMeta+V");
+  await expect(page).toHaveURL(/runtime\.fit=/);
+  await expect(rafter.upload("calibrate").locator(".outcome")).toBeVisible();
+});
+
+test("a file dropped anywhere goes to the view's own upload, and into its box", async ({ rafter, page }) => {
+  await rafter.open("view=calibrate");
+  await rafter.drop({ "speeds.csv": SPEEDS });
+  await expect(page).toHaveURL(/runtime\.fit=/);
+  await expect(rafter.upload("calibrate").getByLabel("Text to read")).toHaveValue(SPEEDS);
+});
