@@ -16,7 +16,7 @@ pub static FAMILIES: Profiles<Json> = embedded!("families");
 pub struct ModelProfile {
     pub name: String,
     pub maker: String,
-    /// The repository whose `config.json` gives the shape.
+    /// The repository whose `config.json` gives the shape or, for a part of a model, a citation.
     pub source: String,
     /// Its `model_type` there.
     pub family: String,
@@ -25,6 +25,11 @@ pub struct ModelProfile {
 }
 
 impl ModelProfile {
+    /// On Hugging Face, if the model was released on its own.
+    pub fn repository(&self) -> Option<&str> {
+        Some(self.source.as_str()).filter(|source| !source.contains(' '))
+    }
+
     pub fn model(&self) -> Model {
         self.shape.build(&self.name).expect("the presets are checked by a test")
     }

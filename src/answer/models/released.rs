@@ -44,10 +44,11 @@ impl ReleasedModel {
 
 pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
     let mut models = Vec::new();
-    for (id, preset) in MODELS.iter() {
+    let has_images = scenario.workload.policy.image_tokens() > 0.0;
+    // The backbone of a robot policy is a choice only for a robot.
+    for (id, preset) in MODELS.iter().filter(|(_, it)| has_images || it.repository().is_some()) {
         let model = preset.model();
         // A model with a vision tower may bring its own to the cameras.
-        let has_images = scenario.workload.policy.image_tokens() > 0.0;
         let own = has_images.then(|| scenario.with(&choose(id)).ok()).flatten();
         let scenario = own.as_ref().unwrap_or(scenario);
         let estimate = estimate_model(scenario, &model)?;

@@ -49,7 +49,7 @@ const fn normalising(model_type: &'static str, class: &'static str) -> Target {
     Target { experts: "num_local_experts", trains_top_one: false, ..target(model_type, class) }
 }
 
-const TARGETS: [Target; 22] = [
+const TARGETS: [Target; 21] = [
     target("qwen3", "Qwen3"),
     target("qwen3_moe", "Qwen3Moe"),
     strict("llama", "Llama"),
@@ -70,7 +70,6 @@ const TARGETS: [Target; 22] = [
     normalising("granitemoehybrid", "GraniteMoeHybrid"),
     target("starcoder2", "Starcoder2"),
     Target { head_multiple: 4, ..target("phi", "Phi") },
-    Target { head_multiple: 8, ..strict("gpt_neox", "GPTNeoX") },
     Target { head_multiple: 1, ..strict("gpt2", "GPT2") },
 ];
 

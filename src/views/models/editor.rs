@@ -120,8 +120,10 @@ fn legend() -> Part {
 
 fn source(scenario: &Scenario) -> Option<Part> {
     let preset = MODELS.get(scenario.value(&model::MODEL))?;
-    let address = format!("https://huggingface.co/{}", preset.source);
-    Some(Part::Paragraph(text!["From ", Span::Source(preset.source.clone(), address)]))
+    let linked =
+        |name: &str| Span::Source(name.to_owned(), format!("https://huggingface.co/{name}"));
+    let source = preset.repository().map_or_else(|| preset.source.as_str().into(), linked);
+    Some(Part::Paragraph(text!["From ", source]))
 }
 
 fn button(label: &str, action: Action) -> Part {

@@ -101,7 +101,7 @@ fn the_blocks_add_up_to_the_model() {
 fn the_released_models_that_meet_the_budget_come_first() {
     let keys = "device.memory_gb=3&max_ms=400";
     let list = released(&on_reference(keys)).unwrap().models;
-    assert_eq!(list.len(), MODELS.len());
+    assert!(list.len() >= 56 && list.iter().all(|it| it.id != "smolvla-backbone"));
     let meeting = list.iter().take_while(|it| it.meets()).count();
     assert!(list[..meeting].is_sorted_by_key(|it| -it.params.total) && meeting > 5);
     for (place, listed) in list.iter().enumerate() {
