@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use crate::cost::Budget;
 use crate::report::{Reply, Report};
 use crate::search::{Found, Frontier, Search};
 
@@ -14,11 +15,19 @@ const CLOUD_POINTS: usize = 2_000;
 #[derive(Default)]
 pub struct Session {
     listener: Option<Box<dyn FnMut(Reply)>>,
-    frontiers: Recent<Frontier>,
-    clouds: Recent<Vec<Found>>,
+    frontiers: Recent<Search, Frontier>,
+    clouds: Recent<Search, Vec<Found>>,
+    bests: Recent<(Search, Budget), Bests>,
 }
 
-struct Recent<T>(VecDeque<(Search, Rc<T>)>);
+/// The lowest losses that meet a budget.
+#[derive(Clone, Copy)]
+pub struct Bests {
+    pub overall: Option<Found>,
+    pub dense: Option<Found>,
+}
+
+struct Recent<K, T>(VecDeque<(K, Rc<T>)>);
 
 impl Session {
     /// `listener` hears [`Reply::Progress`] and [`Reply::Preview`].
@@ -41,6 +50,16 @@ impl Session {
         })
     }
 
+    /// Several panels of one screen ask for these, and a safe margin makes each a walk.
+    pub fn bests(&mut self, search: &Search, budget: &Budget) -> Bests {
+        let key = (search.clone(), *budget);
+        *self.bests.recall(&key).unwrap_or_else(|| {
+            let frontier = self.frontier(search);
+            let overall = search.best_on(&frontier, budget);
+            self.bests.remember(&key, Bests { overall, dense: search.best_dense_on(&frontier, budget) })
+        })
+    }
+
     /// A thinned sample of the designs that fit in memory.
     pub fn cloud(&mut self, search: &Search) -> Rc<Vec<Found>> {
         let known = self.clouds.recall(search);
@@ -54,23 +73,23 @@ impl Session {
     }
 }
 
-impl<T> Default for Recent<T> {
+impl<K, T> Default for Recent<K, T> {
     fn default() -> Self {
         Self(VecDeque::new())
     }
 }
 
-impl<T> Recent<T> {
-    fn recall(&mut self, search: &Search) -> Option<Rc<T>> {
-        let at = self.0.iter().position(|(known, _)| known == search)?;
+impl<K: Clone + PartialEq, T> Recent<K, T> {
+    fn recall(&mut self, key: &K) -> Option<Rc<T>> {
+        let at = self.0.iter().position(|(known, _)| known == key)?;
         let entry = self.0.remove(at)?;
         self.0.push_front(entry);
         Some(Rc::clone(&self.0[0].1))
     }
 
-    fn remember(&mut self, search: &Search, result: T) -> Rc<T> {
+    fn remember(&mut self, key: &K, result: T) -> Rc<T> {
         self.0.truncate(REMEMBERED - 1);
-        self.0.push_front((search.clone(), Rc::new(result)));
+        self.0.push_front((key.clone(), Rc::new(result)));
         Rc::clone(&self.0[0].1)
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::search::search_warnings;
+use super::session::Bests;
 use super::{Estimate, Session, estimate_model};
 use crate::cost::Budget;
 use crate::law::perplexity_gain;
@@ -74,7 +75,7 @@ pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Pr
     let frontier = session.frontier(&search);
     let unlimited = Search { memory: Bytes(f64::INFINITY), ..search.clone() };
     let unlimited_frontier = session.frontier(&unlimited);
-    let best = search.best_on(&frontier, budget);
+    let Bests { overall: best, dense: best_dense } = session.bests(&search, budget);
     let beats_best = |other: Option<&Found>| {
         other.is_some_and(|other| best.is_none_or(|best| other.loss < best.loss - 1e-9))
     };
@@ -84,11 +85,11 @@ pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Pr
     Ok(Verdict {
         warnings: search_warnings(scenario, &search, frontier.designs, best),
         best,
-        best_dense: search.best_dense_on(&frontier, budget),
+        best_dense,
         shown: scenario.picks.selected.map(|design| search.evaluate(design)).or(best),
         pinned: scenario.picks.pinned.iter().map(|&design| search.evaluate(design)).collect(),
         time_binds: beats_best(frontier.all.last()),
-        memory_binds: beats_best(unlimited.best_on(&unlimited_frontier, budget).as_ref()),
+        memory_binds: beats_best(session.bests(&unlimited, budget).overall.as_ref()),
         memory_capped: search.memory < budget.memory,
         edges: best.map_or_else(Vec::new, |best| search.space.edges(&best.design)),
         comparison,
