@@ -48,6 +48,12 @@ pub fn closest(event: &Event, selector: &str) -> Option<HtmlElement> {
     Some(found.unchecked_into())
 }
 
+/// Scrolls no further than it takes to show the element.
+pub fn reveal(element: &Element) {
+    let options = object(&[("block", "nearest".into())]);
+    element.scroll_into_view_with_scroll_into_view_options(options.unchecked_ref());
+}
+
 pub fn property(object: &JsValue, name: &str) -> JsValue {
     Reflect::get(object, &name.into()).unwrap_or_default()
 }

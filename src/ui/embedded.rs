@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, Window};
 
-use super::browser::{address, object, observe_size, property};
+use super::browser::{object, observe_size, property};
 use super::dom::{View, el, listen};
-use super::state::{FRAME_KEYS, State, without};
+use super::state::{State, page_address};
 use super::{banner, card, controls};
 
 pub fn view(state: State) -> View {
@@ -19,7 +19,7 @@ pub fn view(state: State) -> View {
     let open =
         el("a").attr("target", "_blank").attr("rel", "noopener").text("Open in Rafter").bind(
             move |link| {
-                link.set("href", &format!("{}#{}", address(), without(&state.link(), &FRAME_KEYS)));
+                link.set("href", &page_address(&state.link()));
             },
         );
     let main = super::main(state, "main.embedded")

@@ -28,7 +28,11 @@ pub fn mount() {
     leptos::mount::mount_to_body(|| {
         let state = Store::start();
         theme::follow(state);
-        let ready = move || !state.screen.read().views.is_empty() || state.stale.get();
+        let ready = move || {
+            !state.screen.read().views.is_empty()
+                || state.stale.get()
+                || state.progress.read().is_some()
+        };
         let app = when(ready, move || {
             if let Some(loading) = document().get_element_by_id("loading") {
                 loading.remove();

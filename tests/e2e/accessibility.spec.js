@@ -4,6 +4,8 @@ import { expect, test } from "./rafter.js";
 const WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 
 async function expectNoViolation(page) {
+  // axe gives up on contrast over a gradient, such as the shadows at a table's edges.
+  await page.addStyleTag({ content: ".table { background: none }" });
   const { violations, passes } = await new AxeBuilder({ page }).withTags(WCAG_22_AA).analyze();
   const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
   expect(found).toEqual([]);

@@ -18,4 +18,8 @@ test("a file dropped anywhere goes to the view's own upload, and into its box", 
   await rafter.drop({ "speeds.csv": SPEEDS });
   await expect(page).toHaveURL(/runtime\.fit=/);
   await expect(rafter.upload("calibrate").getByLabel("Text to read")).toHaveValue(SPEEDS);
+  await rafter.view("Design");
+  await expect(rafter.outcome).toHaveCount(0);
+  await rafter.view("Calibrate");
+  await expect(rafter.outcome).toBeVisible();
 });

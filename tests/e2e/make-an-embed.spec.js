@@ -31,6 +31,14 @@ test("the element is previewed, copied and live in another page", async ({ rafte
   expect(await page.evaluate(() => history.length)).toBe(entries);
 });
 
+test("what an embed has no room for opens in the whole page", async ({ rafter, page, context }) => {
+  await rafter.open("embed=answer");
+  const [tab] = await Promise.all([context.waitForEvent("page"), rafter.press("Inspect")]);
+  await expect(tab).toHaveURL(/view=model.*design=/);
+  await expect(tab.getByRole("navigation")).toBeVisible();
+  await expect(page).toHaveURL(/#embed=answer$/);
+});
+
 test("the iframe fills its height without scrolling, in the chosen theme", async ({ rafter, page, baseURL }) => {
   await rafter.open();
   await rafter.press("Embed");

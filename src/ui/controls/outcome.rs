@@ -8,33 +8,41 @@ use super::on_screen;
 use crate::report::{Part, Report};
 use crate::scenario::Problem;
 use crate::ui::banner::sentence;
-use crate::ui::dom::{View, button, el, fragment, live, mounted_effect, when};
+use crate::ui::browser::reveal;
+use crate::ui::dom::{View, button, effect, el, fragment, live, mounted_effect, when};
 use crate::ui::parts::{self, Place};
 use crate::ui::state::{Job, State, Status};
 
-/// The outcome beneath its own upload.
+/// The outcome beneath its own upload, where it waits while another view is open.
 pub fn in_place(state: State, command: String) -> View {
-    state.place(place_of(&command));
-    when(move || *state.upload.command.read() == command, move || view(state, state.upload))
+    let job = state.upload;
+    if !job.has_card.read().contains(&command) {
+        job.has_card.write().push(command.clone());
+    }
+    when(move || *job.command.read() == command, move || view(state, job))
 }
 
-/// The outcome of a command whose upload is in no card.
+/// The outcome of a command whose upload is in no card. It lasts until the view changes.
 pub fn without_a_place(state: State) -> View {
     let job = state.upload;
     let shown = move || {
         !matches!(*job.status.read(), Status::Idle)
-            && !state.is_placed(&place_of(&job.command.read()))
+            && !job.has_card.read().contains(&job.command.read())
     };
     when(shown, move || {
+        let first_view = state.screen.read().view.clone();
+        effect(move || {
+            if state.screen.read().view != first_view
+                && matches!(*job.status.read_untracked(), Status::Done)
+            {
+                job.dismiss();
+            }
+        });
         let frame = el("div").child(view(state, job));
         let revealed = frame.clone();
-        mounted_effect(move || revealed.scroll_into_view_with_bool(false));
+        mounted_effect(move || reveal(&revealed));
         frame
     })
-}
-
-fn place_of(command: &str) -> String {
-    format!("upload {command}")
 }
 
 /// A progress bar and its Cancel button, for as long as something is running.

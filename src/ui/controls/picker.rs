@@ -6,7 +6,7 @@ use web_sys::{Event, HtmlElement, HtmlInputElement, KeyboardEvent};
 
 use super::{Bound, text_input};
 use crate::report::{Choice, Control};
-use crate::ui::browser::closest;
+use crate::ui::browser::{closest, reveal};
 use crate::ui::dom::{View, el, fragment, live, mounted_effect, when};
 
 #[derive(Clone, Copy)]
@@ -150,6 +150,9 @@ impl Picker {
                 let option = option.unchecked_into::<HtmlElement>();
                 let spare = scrolled.client_height() - option.offset_height();
                 scrolled.set_scroll_top(option.offset_top() - spare / 2);
+            }
+            if !untrack(|| self.bound.state.is_embedded()) {
+                reveal(&scrolled);
             }
         });
         list

@@ -1,6 +1,6 @@
 //! Elements bound to leptos signals.
 //!
-//! `view!` compiles separate code for each shape of markup, which for this page comes to a third
+//! `view!` compiles separate code for each shape of markup, which for this page comes to a quarter
 //! of its size. Here every element has one type, and every binding is one boxed closure.
 
 mod list;

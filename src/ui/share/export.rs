@@ -10,9 +10,9 @@ use web_sys::{CanvasRenderingContext2d, Event, HtmlCanvasElement, HtmlImageEleme
 use crate::charts::{self, Theme};
 use crate::export::{self, Sheet};
 use crate::report::{Part, Table};
-use crate::ui::browser::{self, address, closest, property};
+use crate::ui::browser::{self, closest, property};
 use crate::ui::dom::{View, button, el, fragment, when};
-use crate::ui::state::{FRAME_KEYS, State, without};
+use crate::ui::state::{State, page_address};
 use crate::ui::{card, parts};
 
 /// Pixels of a PNG to a CSS pixel: about 300 dpi at the chart's natural size.
@@ -99,7 +99,7 @@ impl Format {
 }
 
 fn save(state: State, part: &Part, name: &str, title: &str, format: Format) {
-    let link = format!("{}#{}", address(), without(&state.screen.read().keys, &FRAME_KEYS));
+    let link = page_address(&state.screen.read().keys);
     let table = || match part {
         Part::Table(table) => parts::sorted(state, table),
         Part::Chart(plot) => parts::sorted(state, &charts::twin(plot)),

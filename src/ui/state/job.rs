@@ -25,6 +25,8 @@ pub struct Job {
     pub status: RwSignal<Status>,
     /// What the command has said, or is saying so far.
     pub report: RwSignal<Report>,
+    /// The commands that have an upload in a card, to show their outcome under.
+    pub has_card: RwSignal<Vec<String>>,
     work: StoredValue<Work, LocalStorage>,
     /// Counts the commands that were cancelled or replaced.
     turn: StoredValue<u32>,
@@ -43,6 +45,7 @@ impl Job {
             command: RwSignal::default(),
             status: RwSignal::default(),
             report: RwSignal::default(),
+            has_card: RwSignal::default(),
             work: StoredValue::new_local(Work::default()),
             turn: StoredValue::new(0),
         }

@@ -2,9 +2,11 @@
 
 mod history;
 mod job;
+mod keys;
 mod worker;
 
 pub use job::{Job, Status};
+pub use keys::{FRAME_KEYS, after, items, page_address, toggled, without};
 pub use worker::Engine;
 
 use leptos::prelude::*;
@@ -40,7 +42,7 @@ pub struct Store {
     pub progress: RwSignal<Option<f64>>,
     /// The latest reports of the slow cards, by id.
     pub slow_reports: RwSignal<Vec<(String, Report)>>,
-    /// The keys whose fields are on screen, and the commands whose uploads are.
+    /// The keys whose fields are on screen.
     placed: RwSignal<Vec<String>>,
     /// What has been typed into each upload's boxes.
     pub drafts: RwSignal<Keys>,
@@ -138,15 +140,24 @@ impl Store {
     }
 
     pub fn act(&'static self, action: &Action) {
-        match action {
-            Action::Download(command) => self.download.save(self, command),
-            Action::Change(_) | Action::Open(_) => {
-                let view = self.typed("view");
-                self.commit(&|keys| *keys = after(keys, action));
-                if self.typed("view") != view && !self.is_embedded() {
-                    window().scroll_to_with_x_and_y(0.0, 0.0);
-                }
-            }
+        if let Action::Download(command) = action {
+            return self.download.save(self, command);
+        }
+        let now = self.link();
+        let next = after(&now, action);
+        let differs = |key| next.get(key) != now.get(key);
+        if self.is_embedded() && (differs("view") || differs("open")) {
+            // An embed has only its one card to show, so the rest is for the whole page.
+            _ = window().open_with_url_and_target_and_features(
+                &page_address(&next),
+                "_blank",
+                "noopener",
+            );
+            return;
+        }
+        self.commit(&|keys| *keys = after(keys, action));
+        if differs("view") {
+            window().scroll_to_with_x_and_y(0.0, 0.0);
         }
     }
 
@@ -246,7 +257,7 @@ impl Store {
         self.set_list("open", &toggled(self.listed("open"), id));
     }
 
-    /// Notes, until the caller unmounts, that messages about `name` have a place on screen.
+    /// Notes, until the caller unmounts, that a key's problems have a field to show them.
     pub fn place(&'static self, name: String) {
         self.placed.write().push(name.clone());
         on_cleanup(move || {
@@ -271,40 +282,6 @@ impl Store {
             });
         });
     }
-}
-
-/// The keys that an action leads to.
-pub fn after(keys: &Keys, action: &Action) -> Keys {
-    let mut next = keys.clone();
-    match action {
-        Action::Change(change) => next.apply(change),
-        Action::Open(scenario) => {
-            next = scenario.clone();
-            next.extend(keys.iter().filter(|(name, _)| FRAME_KEYS.contains(name)));
-        }
-        Action::Download(_) => {}
-    }
-    next
-}
-
-/// The keys that say how a scenario is framed, and are no part of it.
-pub const FRAME_KEYS: [&str; 3] = ["embed", "controls", "theme"];
-
-/// Not an edit, so the profile revision stays.
-pub fn without(keys: &Keys, names: &[&str]) -> Keys {
-    keys.iter().filter(|(name, _)| !names.contains(name)).collect()
-}
-
-pub fn items(list: &str) -> Vec<String> {
-    list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
-}
-
-pub fn toggled(mut list: Vec<String>, item: &str) -> Vec<String> {
-    match list.iter().position(|other| other == item) {
-        Some(at) => _ = list.remove(at),
-        None => list.push(item.to_owned()),
-    }
-    list
 }
 
 /// The written link with each faulty value as it was typed, so that a reload loses nothing.
