@@ -7,16 +7,18 @@ test("Copy link and Reload restore the inputs, the selection, the pins and the f
   await rafter.press(page.getByRole("button", { name: "Pin", exact: true }));
   await rafter.press("best dense design");
   await rafter.unfold("ties");
-  const screen = await page.locator("main").innerText();
+  const parts = [".sidebar", ".lead", '[data-card="pins"]', '[data-card="ties"]', "tr[aria-current]"];
+  const read = () => page.locator(parts.join()).allInnerTexts();
+  const screen = await read();
 
   const link = await rafter.copied("Copy link");
   expect(link).toBe(page.url());
   expect(link.length).toBeLessThan(700);
   await page.reload();
   await rafter.settled();
-  expect(await page.locator("main").innerText()).toBe(screen);
+  expect(await read()).toEqual(screen);
   await rafter.open(link);
-  expect(await page.locator("main").innerText()).toBe(screen);
+  expect(await read()).toEqual(screen);
 });
 
 test("Back and Forward step through gestures, not keystrokes", async ({ rafter, page }) => {

@@ -73,7 +73,10 @@ fn listed(bound: Bound) -> Vec<String> {
 
 fn addable(bound: Bound) -> Vec<Choice> {
     let (mut choices, listed) = (choices(bound), listed(bound));
-    let has_room = matches!(bound.field.read().control, Control::Several(_, most) if listed.len() < most as usize);
+    let has_room = match bound.field.read().control {
+        Control::Several(_, most) => listed.len() < most as usize,
+        _ => false,
+    };
     choices.retain(|choice| has_room && !listed.contains(&choice.value));
     choices
 }

@@ -77,11 +77,13 @@ pub async fn fetch(typed: &str) -> Result<File, String> {
             Ok(browser::file(&format!("{name}{suffix}"), &content))
         }
         401 | 403 if code == "GatedRepo" => Err(format!(
-            "{repository} is gated. Accept its terms on Hugging Face, download {path} and drop it here."
+            "{repository} is gated. Accept its terms on Hugging Face, \
+             download {path} and drop it here."
         )),
         401 | 403 => Err(format!("{repository} does not exist, or is private.")),
         404 => Err(format!(
-            "{repository} has no {path} at {revision}. For a GGUF, give the address of the file itself."
+            "{repository} has no {path} at {revision}. \
+             For a GGUF, give the address of the file itself."
         )),
         status => Err(format!("{origin} answered with error {status}. Try again later.")),
     }
