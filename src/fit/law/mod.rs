@@ -15,6 +15,9 @@ use crate::law::{Coefficient, Coordinates, Vector};
 /// One more than the law has coefficients.
 const LEAST_RUNS: usize = 12;
 const LEAST_SHAPES: usize = 6;
+/// The many refits use about this many runs, drawn evenly. One last descent uses them all.
+const SAMPLED_RUNS: u32 = 2_000;
+const SEED: u64 = 1;
 /// The noise assumed until there is a fit to measure it from.
 const FIRST_NOISE: f64 = 0.02;
 const RESOLUTION: f64 = 1e-3;
@@ -39,23 +42,24 @@ pub struct LawFit {
     pub held: Vec<(Coefficient, Reason)>,
     at: Coordinates,
     regression: Regression,
+    runs: Vec<Observation>,
+    /// All the runs, unless there are too many.
     sample: Vec<Observation>,
-    /// For each run, the number of its shape; repeats of a shape share one.
-    shape_of: Vec<usize>,
+    /// The fit to the sample alone.
+    sample_at: Coordinates,
 }
 
 impl LawFit {
     /// Fits every coefficient that the runs determine, and holds the rest at `prior`.
     pub fn new(runs: &[Run], prior: Coordinates) -> Result<Self, TooFewRuns> {
-        let observe =
-            |run: &Run| Observation { logs: run.shape.logs(), loss: run.loss, weight: 1.0 };
-        let sample: Vec<_> = runs.iter().map(observe).collect();
-        let shape_of = number_shapes(&sample);
-        let shapes = shape_of.iter().max().map_or(0, |last| last + 1);
+        let runs = observe(runs);
+        let shapes = runs.last().map_or(0, |last| last.shape + 1);
         if runs.len() < LEAST_RUNS || shapes < LEAST_SHAPES {
             return Err(TooFewRuns { runs: runs.len(), shapes });
         }
 
+        let (mut sample, mut random) = (runs.clone(), fastrand::Rng::with_seed(SEED));
+        sample.retain(|_| random.u32(..runs.len() as u32) < SAMPLED_RUNS);
         let mut held = holds::by_design(&sample);
         let mut free = Coefficient::ALL.to_vec();
         free.retain(|free| held.iter().all(|(held, _)| held != free));
@@ -73,7 +77,11 @@ impl LawFit {
             };
             held.push(next);
         }
-        Ok(Self { held, at: solution.at, regression, sample, shape_of })
+        let sample_at = solution.at;
+        if sample.len() < runs.len() {
+            solution = regression.descend(&runs, &sample_at, RESOLUTION);
+        }
+        Ok(Self { held, at: solution.at, regression, runs, sample, sample_at })
     }
 
     pub fn coefficients(&self) -> Vector {
@@ -126,9 +134,17 @@ fn with_width_terms_swapped(
     })
 }
 
-/// Numbers the distinct shapes of runs that are in order of shape.
-fn number_shapes(sample: &[Observation]) -> Vec<usize> {
-    let same =
-        |a: &Observation, b: &Observation| a.logs.map(f64::to_bits) == b.logs.map(f64::to_bits);
-    sample.chunk_by(same).enumerate().flat_map(|(shape, runs)| vec![shape; runs.len()]).collect()
+/// The runs must be in order of shape.
+fn observe(runs: &[Run]) -> Vec<Observation> {
+    let mut observed = Vec::new();
+    for (shape, repeats) in runs.chunk_by(|a, b| a.shape == b.shape).enumerate() {
+        let logs = repeats[0].shape.logs();
+        observed.extend(repeats.iter().map(|run| Observation {
+            shape,
+            logs,
+            loss: run.loss,
+            weight: 1.0,
+        }));
+    }
+    observed
 }

@@ -15,6 +15,8 @@ const DEVIATION_PER_MEDIAN: f64 = 1.4826;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
+    /// The number of its shape, which repeats share.
+    pub shape: usize,
     pub logs: Logs,
     pub loss: f64,
     /// The root of the number of times that the run is in the sample.

@@ -1,7 +1,7 @@
 //! Fitting again on other samples of the same runs: cross-validation and the bootstrap.
 
-use super::LawFit;
 use super::regression::Observation;
+use super::{LawFit, SEED};
 use crate::fit::linear::{Gram, add_scaled};
 use crate::law::Spread;
 
@@ -9,7 +9,6 @@ const LEAVE_ONE_OUT_UP_TO: usize = 40;
 const FOLDS: usize = 10;
 /// A resample moves the misfit by about the number of coefficients, so this resolves it well.
 const RESOLUTION: f64 = 0.05;
-const SEED: u64 = 1;
 const PROGRESS_STEPS: u32 = 2_000;
 
 #[derive(Clone, Debug)]
@@ -24,7 +23,7 @@ pub struct Validation {
 impl LawFit {
     /// Leaves out one shape at a time, or a tenth of them when there are many.
     pub fn cross_validate(&self) -> Validation {
-        let shapes = self.shape_of.iter().max().map_or(0, |last| last + 1);
+        let shapes = self.runs.last().map_or(0, |last| last.shape + 1);
         let folds = if shapes <= LEAVE_ONE_OUT_UP_TO { shapes } else { FOLDS };
         // Shuffled, or a regular grid would put all of one depth in one fold.
         let mut fold_of: Vec<usize> = (0..shapes).map(|shape| shape % folds).collect();
@@ -32,15 +31,15 @@ impl LawFit {
         for last in 1..shapes {
             fold_of.swap(last, random.u32(..=last as u32) as usize);
         }
-        let runs = || self.sample.iter().zip(self.shape_of.iter().map(|&shape| fold_of[shape]));
         let without = |fold| {
-            let kept: Vec<_> = runs().filter(|(_, of)| *of != fold).map(|(run, _)| *run).collect();
-            self.regression.descend(&kept, &self.at, RESOLUTION / 100.0).at
+            let mut kept = self.sample.clone();
+            kept.retain(|run| fold_of[run.shape] != fold);
+            self.regression.descend(&kept, &self.sample_at, RESOLUTION / 100.0).at
         };
         let fits: Vec<_> = (0..folds).map(without).collect();
-        let predicted: Vec<f64> = runs().map(|(run, of)| fits[of].evaluate(&run.logs).0).collect();
-        let squares =
-            self.sample.iter().zip(&predicted).map(|(run, loss)| (loss - run.loss).powi(2));
+        let predict = |run: &Observation| fits[fold_of[run.shape]].evaluate(&run.logs).0;
+        let predicted: Vec<f64> = self.runs.iter().map(predict).collect();
+        let squares = self.runs.iter().zip(&predicted).map(|(run, loss)| (loss - run.loss).powi(2));
         let rmse = (squares.sum::<f64>() / predicted.len() as f64).sqrt();
         Validation { folds, leave_one_out: folds == shapes, predicted, rmse }
     }
@@ -50,19 +49,22 @@ impl LawFit {
     /// Each refit is recorded as the linear change of coordinates that best gives its predictions.
     /// The raw coordinates lie along curved valleys, which a covariance would misdescribe.
     pub fn bootstrap(&self, resamples: u32, progress: &mut dyn FnMut(f64)) -> Option<Spread> {
-        let Self { regression, sample, at, .. } = self;
+        let Self { regression, runs, sample, sample_at, at, .. } = self;
         let information = regression.information(sample, at)?;
-        let fitted: Vec<_> = sample.iter().map(|run| at.evaluate(&run.logs)).collect();
+        let fitted: Vec<_> = (sample.iter())
+            .map(|run| (sample_at.evaluate(&run.logs).0, at.evaluate(&run.logs).1))
+            .collect();
+        // A variance falls as one over the number of runs.
+        let weight = sample.len() as f64 / runs.len() as f64 / f64::from(resamples);
         let mut random = fastrand::Rng::with_seed(SEED);
         let mut covariance = Gram::new(regression.free.len());
         for done in 1..=resamples {
-            let refit = regression.descend(&draw(sample, &mut random), at, RESOLUTION).at;
+            let refit = regression.descend(&draw(sample, &mut random), sample_at, RESOLUTION).at;
             let mut shift = [0.0; crate::law::COEFFICIENTS];
             for (run, (loss, slopes)) in sample.iter().zip(&fitted) {
                 add_scaled(&mut shift, refit.evaluate(&run.logs).0 - loss, slopes);
             }
-            covariance
-                .add(1.0 / f64::from(resamples), &information.solve(&regression.pick(&shift)));
+            covariance.add(weight, &information.solve(&regression.pick(&shift)));
             if done.is_multiple_of(resamples.div_ceil(PROGRESS_STEPS)) {
                 progress(f64::from(done) / f64::from(resamples));
             }

@@ -94,6 +94,22 @@ fn noisy_runs_of_another_law_give_that_law() {
 }
 
 #[test]
+fn a_long_table_gains_from_every_run() {
+    let mut random = Rng::with_seed(12);
+    let truth = random_law(&mut random, false);
+    let fitted =
+        fit(&table(&truth, 32_000, &mut random, random_shape), "runs.resamples=20").unwrap();
+    // Least squares leaves this much of the noise; 2,000 runs would leave four times as much.
+    let expected = 0.01 * (11.0_f64 / 32_000.0).sqrt();
+    let error = error_on_fresh_shapes(&fitted, &truth, &mut random);
+    assert!(error < 2.0 * expected, "{error}");
+    let law = scenario(&fitted.link).law;
+    let bands = (0..100).map(|_| law.spread().unwrap().of_loss(&law, &random_shape(&mut random)));
+    let band = bands.sum::<f64>() / 100.0;
+    assert!((0.6 * expected..2.0 * expected).contains(&band), "{band}");
+}
+
+#[test]
 fn a_diverged_run_is_named_and_does_not_drag_the_fit() {
     let mut random = Rng::with_seed(11);
     let truth = random_law(&mut random, false);
