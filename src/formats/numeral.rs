@@ -6,8 +6,7 @@ pub enum Mark {
     Comma,
 }
 
-const SUFFIXES: [(char, f64); 6] =
-    [('%', 0.01), ('k', 1e3), ('K', 1e3), ('M', 1e6), ('B', 1e9), ('T', 1e12)];
+const SUFFIXES: [(char, f64); 5] = [('%', 0.01), ('k', 1e3), ('m', 1e6), ('b', 1e9), ('t', 1e12)];
 
 /// The finite values that the text can mean: two for `1,024` when the decimal mark is unknown.
 pub fn readings(text: &str, decimal: Option<Mark>) -> Vec<f64> {
@@ -37,10 +36,11 @@ pub fn decimal_mark<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Mark> {
 }
 
 fn read(text: &str, mark: Mark) -> Option<f64> {
+    let suffix = SUFFIXES.iter().find(|(end, _)| text.ends_with([*end, end.to_ascii_uppercase()]));
     let value = if let Some((above, below)) = text.split_once('/') {
         decimal(above, mark)? / decimal(below, mark)?
-    } else if let Some((suffix, scale)) = SUFFIXES.iter().find(|(end, _)| text.ends_with(*end)) {
-        decimal(text.strip_suffix(*suffix)?, mark)? * scale
+    } else if let Some((_, scale)) = suffix {
+        decimal(&text[..text.len() - 1], mark)? * scale
     } else {
         decimal(text, mark)?
     };
@@ -51,6 +51,11 @@ fn decimal(text: &str, mark: Mark) -> Option<f64> {
     let (mark, thousands) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     // A leading apostrophe is how a spreadsheet keeps a number as text.
     let text = text.trim().trim_start_matches('\'');
+    if !text.contains(thousands)
+        && let Ok(value) = text.parse()
+    {
+        return Some(value);
+    }
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
     let groups: Vec<&str> =
         whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\'', '’', '_']).collect();

@@ -3,7 +3,7 @@
 use super::numeral::{self, Mark};
 
 pub const MAX_BYTES: usize = 10_000_000;
-const MAX_ROWS: usize = 100_000;
+pub const MAX_ROWS: usize = 100_000;
 /// How many lines of titles and logs may stand above the header.
 const HEADER_WITHIN: usize = 500;
 const SUMMARIES: [&str; 5] = ["total", "sum", "mean", "average", "median"];
@@ -14,6 +14,8 @@ pub enum TableError {
     TooLarge,
     #[error("the table has more than the limit of 100,000 rows")]
     TooLong,
+    #[error("the file is UTF-16, a workbook or other binary data; save it as UTF-8 text")]
+    NotText,
     #[error(
         "no line names the columns ({0}), with commas, semicolons, tabs or pipes between the names"
     )]
@@ -40,21 +42,22 @@ pub struct Row {
 impl Table {
     /// Reads the table whose header is the line with the most of these column names.
     pub fn read(text: &str, names: &[&str]) -> Result<Self, TableError> {
-        if text.len() > MAX_BYTES {
-            return Err(TableError::TooLarge);
-        }
+        check(text)?;
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let (above, separator) =
             find_header(&text, names).ok_or_else(|| TableError::NoHeader(names.join(", ")))?;
         let start: usize = text.split_inclusive('\n').take(above).map(str::len).sum();
-        let mut rows = records(&text[start..], separator, above)?;
-        let header = rows.remove(0);
+        let mut records = records(&text[start..], separator, above);
+        let header = records.next().expect("the header is a record")?;
 
-        rows.retain(|row| row.cells != header.cells && !row.is_blank());
-        let (rows, notes): (Vec<_>, Vec<_>) =
-            rows.into_iter().partition(|row| row.has_number() && !row.is_summary());
-        if rows.len() > MAX_ROWS {
-            return Err(TableError::TooLong);
+        let (mut rows, mut skipped) = (Vec::new(), Vec::new());
+        for row in records {
+            match row? {
+                row if row.cells == header.cells || row.is_blank() => {}
+                row if !row.has_number() || row.is_summary() => skipped.push(row.line),
+                _ if rows.len() == MAX_ROWS => return Err(TableError::TooLong),
+                row => rows.push(row),
+            }
         }
         let columns = header.cells.len();
         if let Some(row) = rows.iter().find(|row| row.filled() > columns) {
@@ -65,7 +68,7 @@ impl Table {
         }
         let cells = rows.iter().flat_map(|row| &row.cells).map(String::as_str);
         let decimal = numeral::decimal_mark(cells);
-        Ok(Self { header, skipped: notes.iter().map(|row| row.line).collect(), rows, decimal })
+        Ok(Self { header, rows, skipped, decimal })
     }
 
     /// The column under the first of these names that the header has.
@@ -98,14 +101,13 @@ impl Table {
         let (name, cell) = (self.header.text(column), row.text(column));
         let mut readings = numeral::readings(cell, self.decimal);
         readings.retain(|&value| allowed(value));
-        let shown: String = cell.chars().take(40).collect();
         match readings[..] {
             [value] => Ok(value),
             [one, other] => Err(row.error(format!(
-                "{name} \"{shown}\" could be {one} or {other}; write it as one of those"
+                "{name} \"{cell:.40}\" could be {one} or {other}; write it as one of those"
             ))),
             _ if cell.is_empty() => Err(row.error(format!("{name} is empty; it must be {wanted}"))),
-            _ => Err(row.error(format!("{name} is \"{shown}\"; it must be {wanted}"))),
+            _ => Err(row.error(format!("{name} is \"{cell:.40}\"; it must be {wanted}"))),
         }
     }
 }
@@ -140,6 +142,15 @@ impl Row {
     }
 }
 
+/// Refuses what cannot hold a table.
+pub fn check(text: &str) -> Result<(), TableError> {
+    match text {
+        _ if text.len() > MAX_BYTES => Err(TableError::TooLarge),
+        _ if text.contains('\0') => Err(TableError::NotText),
+        _ => Ok(()),
+    }
+}
+
 /// A name without its case, spacing, punctuation and any unit in brackets.
 fn plain(name: &str) -> String {
     let name = name.split(['(', '[']).next().unwrap_or(name);
@@ -162,26 +173,32 @@ fn find_header(text: &str, names: &[&str]) -> Option<(usize, u8)> {
     found
 }
 
-fn records(text: &str, separator: u8, above: usize) -> Result<Vec<Row>, TableError> {
-    let mut reader = csv::ReaderBuilder::new()
+fn records(
+    text: &str,
+    separator: u8,
+    above: usize,
+) -> impl Iterator<Item = Result<Row, TableError>> {
+    let reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let (mut rows, mut last) = (Vec::new(), "");
-    for record in reader.records().flatten() {
-        let Some(position) = record.position() else { continue };
-        last = text.get(position.byte() as usize..).unwrap_or_default();
+    let mut records = reader.into_records().flatten().peekable();
+    std::iter::from_fn(move || {
+        let record = records.next()?;
+        let position = record.position()?;
+        let rest = text.get(position.byte() as usize..).unwrap_or_default();
         // A record's position is that of the empty lines before it.
-        let empty = last.bytes().take_while(|&byte| byte == b'\n').count();
+        let empty = rest.bytes().take_while(|&byte| byte == b'\n').count();
         let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect();
-        rows.push(Row { line: above + position.line() as usize + empty, cells });
-    }
-    // An open quote makes one last cell of all the rows after it.
-    match rows.last() {
-        Some(row) if last.trim().contains('\n') && last.matches('"').count() % 2 == 1 => {
-            Err(row.error("a quote opens here and never closes".to_owned()))
+        let row = Row { line: above + position.line() as usize + empty, cells };
+        // An open quote makes one last cell of all the rows after it.
+        if records.peek().is_none()
+            && rest.trim().contains('\n')
+            && rest.matches('"').count() % 2 == 1
+        {
+            return Some(Err(row.error("a quote opens here and never closes".to_owned())));
         }
-        _ => Ok(rows),
-    }
+        Some(Ok(row))
+    })
 }

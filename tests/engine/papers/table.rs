@@ -67,6 +67,7 @@ fn a_refusal_names_the_line_and_the_cause() {
         ("a,b\n1,2".to_owned(), "no line names the columns"),
         (String::new(), "no line names the columns"),
         (format!("{CLEAN}{}", "1,8,1,1,1,8,3\n".repeat(100_000)), "limit of 100,000 rows"),
+        (CLEAN.chars().flat_map(|letter| [letter, '\0']).collect(), "UTF-16"),
         (" ".repeat(10_000_001), "limit of 10 MB"),
     ] {
         assert!(refusal(&text).contains(message), "{}", refusal(&text));
@@ -77,6 +78,13 @@ fn a_refusal_names_the_line_and_the_cause() {
 fn a_number_with_two_readings_is_not_guessed() {
     let text = "layers\twidth\tffn_ratio\trho\tkv_dim\tloss\ttokens\n8\t512\t4\t1\t64\t3\t1,500B";
     assert!(refusal(text).contains("could be 1500000000000 or 1500000000"), "{}", refusal(text));
+}
+
+#[test]
+fn a_count_of_tokens_takes_its_suffix_in_either_case() {
+    for text in ["10B", "10b", "10 b", "10000m", "0.01t", "10,000,000,000"] {
+        assert_eq!(Quantity::Tokens.parse(text), Some(1e10), "{text}");
+    }
 }
 
 #[test]
