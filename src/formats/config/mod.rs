@@ -32,8 +32,18 @@ pub fn import(bytes: &[u8], chosen: Option<&str>) -> Result<Imported, ImportErro
     let mut reading = Reading::of(&sources)?;
     let family = sources[0].family.name;
     let mut warnings = Vec::new();
+    // Other tools reuse `model_type` with keys of their own. Alone, it asks for the defaults.
+    if config.as_object().is_some_and(|keys| keys.len() > 1) {
+        let is_size = |key: &str| ESSENTIAL[..2].contains(&key);
+        refuse_guesses(&reading.entries, is_size, "given, as in the config.json of transformers")?;
+    }
     if let Some(unknown) = borrowed {
-        refuse_guesses(&reading.entries)?;
+        let is_essential = |key: &str| ESSENTIAL.contains(&key.rsplit('.').next().unwrap_or(key));
+        refuse_guesses(
+            &reading.entries,
+            is_essential,
+            "given when the file is read as another family",
+        )?;
         let read_as = sources.last().map_or(family, |text| text.family.name);
         warnings.push(format!(
             "Rafter read {unknown} as `{read_as}`. Whatever it does differently is not counted."
@@ -162,13 +172,16 @@ fn tower(outer: &Family, vision: &Json) -> Option<Family> {
     }
 }
 
-fn refuse_guesses(entries: &[Entry]) -> Result<(), ImportError> {
-    let is_essential = |key: &str| ESSENTIAL.contains(&key.rsplit('.').next().unwrap_or(key));
-    match entries.iter().find(|it| it.origin == Origin::Defaulted && is_essential(&it.key)) {
+fn refuse_guesses(
+    entries: &[Entry],
+    is_needed: fn(&str) -> bool,
+    expected: &str,
+) -> Result<(), ImportError> {
+    match entries.iter().find(|it| it.origin == Origin::Defaulted && is_needed(&it.key)) {
         Some(entry) => Err(ImportError::Key {
             key: entry.key.clone(),
             found: "missing".to_owned(),
-            expected: "given when the file is read as another family".to_owned(),
+            expected: expected.to_owned(),
         }),
         None => Ok(()),
     }

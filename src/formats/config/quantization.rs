@@ -66,6 +66,9 @@ pub fn read(
         );
         return None;
     };
+    if is_mixed(settings) {
+        warnings.push(format!("It stores some modules otherwise; all are counted as {format}."));
+    }
     let given = KEYS.into_iter().filter(|&key| config[key].is_object());
     entries.extend(given.map(|key| Entry::new(key, &config[key], Origin::Read)));
 
@@ -119,6 +122,14 @@ fn has_any(model: &Model, layer: u32, roles: &[Role]) -> bool {
     found
 }
 
+/// MLX lists its exceptions by module, GPTQ under `dynamic`, and compressed-tensors as more groups.
+fn is_mixed(settings: &Json) -> bool {
+    let members = |object| Json::as_object(object).into_iter().flat_map(serde_json::Map::values);
+    members(settings).any(|it| it["bits"].is_number() && it["bits"] != settings["bits"])
+        || members(&settings["dynamic"]).count() > 0
+        || members(&settings["config_groups"]).count() > 1
+}
+
 fn format(settings: &Json) -> Option<Format> {
     let text = |key: &str| settings[key].as_str().map(str::to_ascii_lowercase);
     // A group size of -1 is a whole row.
@@ -128,7 +139,10 @@ fn format(settings: &Json) -> Option<Format> {
     };
     let (bits, group) = (&settings["bits"], &settings["group_size"]);
     match text("quant_method").as_deref() {
-        Some("awq") => grouped(Scheme::Awq, settings.get("w_bit").unwrap_or(bits), group, 128),
+        Some("awq") => {
+            let group = settings.get("q_group_size").unwrap_or(group);
+            grouped(Scheme::Awq, settings.get("w_bit").unwrap_or(bits), group, 128)
+        }
         Some("gptq" | "auto-round") => grouped(Scheme::Gptq, bits, group, 128),
         Some("fp8" | "fbgemm_fp8") => Some(Format::Fp8),
         Some("mxfp4") => Some(Format::Mxfp4),

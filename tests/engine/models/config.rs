@@ -98,6 +98,16 @@ fn an_unknown_family_is_refused_until_one_is_named() {
 }
 
 #[test]
+fn another_tools_config_is_not_read_as_the_familys_defaults() {
+    for config in [
+        json!({ "model_type": "llama", "vocab_size": 1000, "model_config": small() }),
+        json!({ "model_type": "llama", "dim": 256, "n_layers": 4 }),
+    ] {
+        assert!(refusal(&config.to_string()).contains("`num_hidden_layers` is missing"));
+    }
+}
+
+#[test]
 fn a_known_family_is_never_read_as_another() {
     let import = try_import("model.family=gpt2", &[small().to_string().as_bytes()]).unwrap();
     assert_eq!(import.family, "llama");
@@ -167,6 +177,11 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
             "int8-gptq-g0",
             layers * 8.0,
         ),
+        (
+            json!({ "quant_method": "awq", "w_bit": 4, "q_group_size": 64 }),
+            "int4-awq-g64",
+            layers * 4.3125,
+        ),
         (json!({ "quant_method": "fp8" }), "fp8", layers * 8.0),
         (
             json!({ "quant_method": "fp8", "ignored_layers": each_layer }),
@@ -207,6 +222,10 @@ fn an_import_finds_a_runtime_for_its_format() {
 #[test]
 fn a_quantisation_that_is_not_understood_is_said() {
     for (settings, warning) in [
+        (
+            json!({ "bits": 4, "model.layers.0.mlp.down_proj": { "bits": 6 } }),
+            "counted as mlx-4bit",
+        ),
         (json!({ "quant_method": "aqlm" }), "not one that Rafter knows"),
         (
             json!({ "quant_method": "fp8", "ignore": ["model.layers.0.mlp", "lm_head"] }),
