@@ -34,11 +34,13 @@ pub struct ReleasedModel {
     pub in_time: bool,
     /// Whether it was made for a context as long as the workload's.
     pub holds_context: bool,
+    /// Whether the runtime's documentation covers its blocks in this format.
+    pub supported: bool,
 }
 
 impl ReleasedModel {
     pub fn meets(&self) -> bool {
-        self.fits && self.in_time && self.holds_context
+        self.fits && self.in_time && self.holds_context && self.supported
     }
 }
 
@@ -65,6 +67,12 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
             judged_ms,
             fits: estimate.memory.fits,
             in_time: judged_ms <= estimate.budget.max_ms,
+            supported: model.blocks.iter().all(|block| {
+                scenario
+                    .runtime
+                    .supports(block, model.ends.width, &scenario.formats.weights)
+                    .is_ok()
+            }),
             holds_context: model
                 .context
                 .is_none_or(|it| scenario.workload.context() <= f64::from(it)),

@@ -56,8 +56,11 @@ fn finding(all: &Released, scenario: &Scenario) -> Text {
     let setting = format!("{} in {}", scenario.device.name, scenario.formats.weights.label());
     let link =
         |it: &ReleasedModel| Span::Action(it.name.to_owned(), Action::Change(model::choose(it.id)));
-    let nearest = all.models.iter().find(|it| it.fits && it.holds_context);
-    match (meeting, nearest) {
+    let fitting = || all.models.iter().filter(|it| it.fits && it.holds_context);
+    match (meeting, fitting().find(|it| it.supported)) {
+        (_, None) if fitting().count() > 0 => {
+            text![format!("{} may run none of those that fit {setting}.", scenario.runtime.name)]
+        }
         (_, None) => text![format!("None of the {total} fits {setting} at this context.")],
         (0, Some(it)) => text![
             format!("None of the {total} keeps to {budget} on {setting}. The nearest is "),
@@ -79,7 +82,7 @@ fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
         Column::new("Model", ""),
         Column::new("Parameters", ""),
         Column::new("Active", "").explained("The parameters that one token passes through."),
-        Column::new("Memory", "bytes"),
+        Column::new("Memory", "B"),
         Column::new(if denoises { "Prefill" } else { "First token" }, "ms"),
         if denoises { Column::new("Denoising step", "ms") } else { Column::new("Decode", "tok/s") },
         Column::new("Total", "ms"),
@@ -92,6 +95,7 @@ fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
             ReleasedModel { fits: false, .. } => "Too large",
             ReleasedModel { holds_context: false, .. } => "Context too long",
             ReleasedModel { in_time: false, .. } => "Too slow",
+            ReleasedModel { supported: false, .. } => "Runtime may not run it",
             _ => "Meets the budget",
         };
         let emphasis = match it.meets() {

@@ -9,7 +9,7 @@ use rafter::scenario::{Problem, model};
 use serde_json::Value as Json;
 
 use super::{estimate, imported};
-use crate::support::{assert_close, on_reference};
+use crate::support::{assert_close, on_reference, scenario};
 
 fn export(keys: &str) -> Result<Json, Problem> {
     let config = config(&on_reference(keys), &mut Session::default())?;
@@ -109,6 +109,14 @@ fn the_released_models_that_meet_the_budget_come_first() {
         // GPT-2 has no position for the request's last 16 tokens.
         assert_eq!(place < meeting, alone.budget.met && listed.id != "gpt2", "{}", listed.id);
     }
+}
+
+#[test]
+fn a_released_model_that_the_runtime_cannot_run_does_not_meet_the_budget() {
+    let list = released(&scenario("device=rk3588-npu&max_ms=100000")).unwrap().models;
+    let [dense, routed] =
+        ["qwen3-4b", "qwen3-30b-a3b"].map(|id| list.iter().find(|it| it.id == id).unwrap());
+    assert!(dense.meets() && routed.fits && routed.in_time && !routed.meets());
 }
 
 fn fields(parts: &[Part]) -> Vec<Field> {
