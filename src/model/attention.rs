@@ -57,7 +57,7 @@ impl Attention {
         Self { heads, kv_heads, head_dim, qk_norm: QkNorm::Head, ..Self::default() }
     }
 
-    pub fn query_dim(&self) -> u32 {
+    fn query_dim(&self) -> u32 {
         self.heads * self.head_dim
     }
 

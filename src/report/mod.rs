@@ -10,7 +10,9 @@ mod table;
 mod text;
 
 pub use field::{Choice, Control, Field, Group};
-pub use number::{bytes, count, flops, grouped, millis, percent, rounded, significant, trimmed};
+pub use number::{
+    bytes, count, flops, grouped, millis, percent, rounded, short, significant, trimmed,
+};
 pub use plot::{Axis, Bar, Cell, Ink, Layer, Mark, Plot, Scale, Stroke, Symbol};
 pub use screen::{Card, Content, Layout, Outcome, Reply, Request, Screen};
 pub use table::{Column, Emphasis, Row, Table, Value};

@@ -20,6 +20,11 @@ pub fn significant(value: f64) -> String {
     if rounded.abs() < 1e3 { format!("{rounded:.decimals$}") } else { grouped(rounded) }
 }
 
+/// Three significant figures, less any zeros after the point: `0.5`, `4`.
+pub fn short(value: f64) -> String {
+    trimmed(&significant(value))
+}
+
 /// A whole number with its thousands separated: `9,840`.
 pub fn grouped(value: f64) -> String {
     let mut text = format!("{value:.0}");
@@ -114,7 +119,7 @@ mod tests {
         assert_eq!(trimmed(&bytes(4e9)), "4 GB");
         assert_eq!(trimmed(&millis(100.0)), "100 ms");
         assert_eq!(trimmed(&millis(20.0)), "20 ms");
-        assert_eq!(trimmed(&significant(0.5)), "0.5");
+        assert_eq!(short(0.5), "0.5");
     }
 
     #[test]

@@ -174,7 +174,7 @@ fn bytes_per_weight(scenario: &Scenario, width: u32) -> f64 {
     if weights > 0.0 { bytes / weights } else { 2.0 }
 }
 
-pub fn limit_of(objective: Objective) -> Limit {
+fn limit_of(objective: Objective) -> Limit {
     match objective {
         Objective::Total => Limit::Total,
         Objective::Prefill => Limit::Prefill,

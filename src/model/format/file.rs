@@ -48,11 +48,6 @@ impl FileTypes {
         self.roles.extend(Series::through(&places).map(|series| (role, series)));
     }
 
-    /// Whether the format alone says all that this does.
-    pub fn is_by_rule(&self) -> bool {
-        self.roles.is_empty() && self.other_bytes == 0
-    }
-
     pub(in crate::model) fn in_layer(&self, mut site: Site, layer: u32) -> Site {
         for (role, series) in &self.roles {
             site.recorded[*role as usize] = Some(self.types[series.at(layer) as usize]);

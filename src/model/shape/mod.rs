@@ -80,10 +80,6 @@ impl Shape {
         self.0.keys().map(|&dim| (dim.spec().key, self.text(dim)))
     }
 
-    pub fn is_neutral(&self, dim: Dim) -> bool {
-        !self.0.contains_key(&dim)
-    }
-
     /// How many values a dimension has: one, or one for each layer.
     pub fn length(&self, dim: Dim) -> u32 {
         match dim.spec().scope {

@@ -15,8 +15,8 @@ pub fn report(scenario: &Scenario) -> Result<Report, Problem> {
     let columns = vec![
         Column::new("Block", ""),
         Column::new("Parameters", ""),
-        Column::new("Weights", "bytes"),
-        Column::new("Cache", "bytes").explained("KV cache or recurrent state, for this request."),
+        Column::new("Weights", "B"),
+        Column::new("Cache", "B").explained("KV cache or recurrent state, for this request."),
     ];
     let mut rows: Vec<_> = shares.iter().map(|share| row(share, &model.ends)).collect();
     let policy = scenario.evaluator()?.model(&model).weights.0 - stored;

@@ -58,9 +58,9 @@ pub fn fields(scenario: &Scenario) -> Report {
         let others = Dim::ALL.iter().copied().filter(|dim| !MAIN.contains(dim));
         let mut fields = used(&mut others.filter(|&dim| section(dim) == title));
         if title == SECTIONS[7] {
-            let optional = |key| Field { optional: true, ..form::field(scenario, &key) };
-            fields.extend([model::NAME, model::FAMILY].map(optional));
-            fields.extend(scenario.model.file.is_some().then(|| optional(model::FILE)));
+            let plain = |key| form::field(scenario, &key);
+            fields.extend([model::NAME, model::FAMILY].map(plain));
+            fields.extend(scenario.model.file.is_some().then(|| plain(model::FILE)));
         }
         if !fields.is_empty() {
             let legend = (title == KINDS).then(legend);

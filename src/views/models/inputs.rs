@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{ImportModel, editor};
 use crate::model::{Format, Scheme};
 use crate::profiles::models::MODELS;
-use crate::report::{Choice, Control, Field, Group, Part, Upload, count, significant, trimmed};
+use crate::report::{Choice, Control, Field, Group, Part, Upload, count, short};
 use crate::scenario::{Key, Scenario, model};
 use crate::views::{Command, form};
 
@@ -106,7 +106,7 @@ fn format_field(scenario: &Scenario, key: &Key, group: impl Fn(&Format) -> Strin
     }
     let mut choices: Vec<Choice> = Vec::new();
     for format in names.into_iter().filter_map(|name| name.parse::<Format>().ok()) {
-        let (group, bits) = (group(&format), trimmed(&significant(format.main().bits())));
+        let (group, bits) = (group(&format), short(format.main().bits()));
         let from = if matches!(format, Format::Mix(_)) && key.name == model::WEIGHTS.name {
             "from "
         } else {

@@ -32,7 +32,7 @@ pub fn regime(problem: &FirstOrder, optimum: &Optimum) -> Report {
     ]
 }
 
-pub fn memory_only(law: &Law, width: f64, clamped: bool) -> String {
+fn memory_only(law: &Law, width: f64, clamped: bool) -> String {
     if law.alpha_sparsity <= law.alpha_ratio {
         return "ρ = dense, because α_ρ ≤ α_r".to_owned();
     }

@@ -1,6 +1,6 @@
 //! The loss law in force: its sidebar group, its coefficients and its range.
 
-use super::{optional_fields, paragraph, refit, short};
+use super::{paragraph, refit, short};
 use crate::law::{Coefficient, Law};
 use crate::report::{Action, Column, Emphasis, Group, Part, Row, Span, Table, Value};
 use crate::scenario::{Keys, Scenario, display, law};
@@ -14,7 +14,7 @@ pub fn group(scenario: &Scenario) -> Group {
     let mut folded = vec![form::fields(scenario, &[law::LAW])];
     if scenario.law.refit.is_some() {
         folded.push(form::fields(scenario, &[law::VALUES]));
-        folded.extend([law::RANGE, law::TOKENS].map(|key| optional_fields(scenario, &[key])));
+        folded.extend([law::RANGE, law::TOKENS].map(|key| form::fields(scenario, &[key])));
     }
     folded.push(paragraph(format!("Fitted on {}.", range(&scenario.law))));
     folded.push(Part::Paragraph(text![refit_link("Fit it to your own runs")]));

@@ -15,10 +15,10 @@ pub use law::group as law;
 pub use refit::FitLaw;
 pub use why::Optimum;
 
+use super::Panel;
 use super::model::warnings;
-use super::{Panel, form};
-use crate::report::{Field, Figure, Layout, Part, significant, trimmed};
-use crate::scenario::{Key, Scenario};
+use crate::report::{Figure, Layout, Part, short};
+use crate::scenario::Scenario;
 use crate::text;
 
 /// In a larger space, a panel that searches again would hold up a drag.
@@ -83,22 +83,10 @@ fn is_large(scenario: &Scenario) -> bool {
     scenario.space.size() > QUICK_SEARCH
 }
 
-/// Three significant figures, less any zeros at the end.
-fn short(value: f64) -> String {
-    trimmed(&significant(value))
-}
-
 fn paragraph(words: impl Into<String>) -> Part {
     Part::Paragraph(text![words.into()])
 }
 
 fn figure(label: &str, value: String, detail: impl Into<String>) -> Figure {
     Figure { label: label.to_owned(), value, detail: detail.into(), ..Figure::default() }
-}
-
-/// A row of fields that may be left empty.
-fn optional_fields(scenario: &Scenario, keys: &[Key]) -> Part {
-    Part::Fields(
-        keys.iter().map(|key| Field { optional: true, ..form::field(scenario, key) }).collect(),
-    )
 }

@@ -1,6 +1,6 @@
 //! Fitting the loss law to a team's own runs: the form, the command and its result.
 
-use super::{figure, law, optional_fields, paragraph, warnings};
+use super::{figure, law, paragraph, warnings};
 use crate::answer::papers::fit_law::FittedRun;
 use crate::answer::papers::{FittedLaw, fit_law};
 use crate::answer::{File, Session};
@@ -11,6 +11,7 @@ use crate::report::{
 use crate::scenario::{self, Keys, Problem, Scenario, display, papers};
 use crate::text;
 use crate::views::Command;
+use crate::views::form;
 
 pub const ID: &str = "fit-law";
 
@@ -57,8 +58,8 @@ pub fn panel(scenario: &Scenario) -> Report {
         "If a column has another name, type that name. If it is missing, type one number for all \
          runs: 1 as the active share of dense models, say. Then read the table again.",
     )];
-    corrections.extend(papers::COLUMNS.chunks(3).map(|keys| optional_fields(scenario, keys)));
-    corrections.push(optional_fields(scenario, &[papers::AT_TOKENS, papers::RESAMPLES]));
+    corrections.extend(papers::COLUMNS.chunks(3).map(|keys| form::fields(scenario, keys)));
+    corrections.push(form::fields(scenario, &[papers::AT_TOKENS, papers::RESAMPLES]));
     let mut report = vec![paragraph(
         "The paper's law describes the paper's data and recipe. Give 12 or more of your own runs, one \
          to a row and all trained on as many tokens, and the search uses your law instead. The FFN \

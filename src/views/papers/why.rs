@@ -1,6 +1,6 @@
 //! Why this design: the continuous optimum, its regime, and its distance from the best design.
 
-use super::{figure, formula, optional_fields, paragraph, short, warnings};
+use super::{figure, formula, paragraph, short, warnings};
 use crate::analysis::papers::optimum::{FirstOrder, Limit, Relaxed, Variable};
 use crate::answer::papers::optimum::{Discrete, Explanation, explain};
 use crate::answer::papers::{self as answer, OptimumResult};
@@ -12,6 +12,7 @@ use crate::scenario::{Problem, Scenario, papers};
 use crate::text;
 use crate::units::Seconds;
 use crate::views::Command;
+use crate::views::form;
 
 const FIRST_ORDER: &str = "Sun et al.'s closed-form model. It counts only the layers' matrices and \
     the cache, at the device's peaks, and lets depth, FFN ratio and experts be fractions.";
@@ -51,7 +52,7 @@ pub fn panel(scenario: &Scenario, session: &mut Session) -> Result<Report, Probl
         )],
     };
     report.push(Part::Heading("Try another width, or further budgets".to_owned()));
-    report.push(optional_fields(
+    report.push(form::fields(
         scenario,
         &[papers::WIDTH, papers::MAX_PREFILL_MS, papers::MAX_STEP_MS],
     ));
