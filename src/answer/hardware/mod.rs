@@ -8,6 +8,6 @@ mod standings;
 
 pub use chips::Chips;
 pub use map::{HardwareMap, MapCell, Worth, map, worth};
-pub use remedies::{Remedy, misses, remedies};
+pub use remedies::{Remedy, may_miss, misses, remedies};
 pub use size::{SizePoint, Sizing, size};
 pub use standings::{Priced, Standing, compared, ranking, switch};

@@ -42,8 +42,17 @@ struct Finder<'a> {
 
 /// Whether the model misses the budget or, by loss, whether every design does.
 pub fn misses(scenario: &Scenario, subject: RankBy) -> bool {
-    scenario.evaluator().is_ok()
+    (subject == RankBy::Model || may_miss(scenario))
+        && scenario.evaluator().is_ok()
         && Finder { scenario, subject, too_shallow: 0 }.outcome(scenario).is_none()
+}
+
+/// Whether a search's narrowest designs all miss the budget: a quick test in a space of any size.
+pub fn may_miss(scenario: &Scenario) -> bool {
+    scenario.search().is_ok_and(|mut search| {
+        search.space.widths = search.space.buildable_widths().take(1).collect();
+        search.best(&scenario.budget).is_none()
+    })
 }
 
 /// One change of each kind, where one is enough. Each has been evaluated as it would be applied.

@@ -1,9 +1,12 @@
 use proptest::prelude::*;
-use rafter::answer::estimate;
 use rafter::answer::hardware::{SizePoint, size};
+use rafter::answer::{Session, estimate};
+use rafter::report::{Row, Value};
 use rafter::scenario::{Keys, Scenario};
+use rafter::views::Command;
+use rafter::views::hardware::Size;
 
-use super::{SMALL_SPACE, best};
+use super::{SMALL_SPACE, best, table};
 use crate::support::{assert_close, on_reference, scenario, seeded};
 
 /// Whether the target is met, with these multiples of a point's bandwidth, compute and memory.
@@ -70,8 +73,17 @@ proptest! {
 }
 
 #[test]
-fn the_papers_space_is_sized_exactly() {
-    assert_least(&on_reference("target_loss=3.2"));
+fn the_manuals_chip_is_sized_exactly() {
+    let scenario = scenario("runtime=ideal&weights=f16&target_loss=3.15");
+    assert_least(&scenario);
+    let manual = include_str!("../../../docs/hardware.md");
+    let report =
+        Size::report(&size(&scenario).unwrap(), &scenario, &mut Session::default()).unwrap();
+    let quoted = |row: &&Row| {
+        let figures: Vec<_> = row.values[..3].iter().map(Value::words).collect();
+        manual.contains(&figures.join(" | "))
+    };
+    assert_eq!(table(&report).rows.iter().filter(quoted).count(), 4);
 }
 
 #[test]
