@@ -34,7 +34,7 @@ pub const DESIGN_REMEDIES: &[Panel] =
     &[Panel::new("design-remedies", remedies::TITLE, Layout::Full, |scenario, _| {
         Ok(remedies::report(scenario, RankBy::Loss))
     })
-    .slow_if(|scenario| may_miss(scenario))];
+    .slow_if(may_miss)];
 
 pub const MODEL_REMEDIES: &[Panel] =
     &[Panel::new("remedies", remedies::TITLE, Layout::Full, |scenario, _| {
