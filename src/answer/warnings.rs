@@ -14,8 +14,10 @@ pub fn common(scenario: &Scenario, evaluator: &Evaluator) -> Vec<String> {
         warnings.push(REVISED.to_owned());
     }
     let device = &scenario.device.name;
-    let mut needed = vec![evaluator.formats.weights.arithmetic(), Arithmetic::Fp16];
-    needed.dedup();
+    let weights = &evaluator.formats.weights;
+    // ggml's quantised kernels use an INT8 peak where there is one; the format does not ask for it.
+    let asked = Some(weights.arithmetic()).filter(|&it| it != Arithmetic::Fp16 && !weights.is_ggml());
+    let needed = asked.into_iter().chain([Arithmetic::Fp16]);
     for arithmetic in needed {
         if let Some(used) = evaluator.pricer.roof.substitute(arithmetic) {
             warnings.push(format!(

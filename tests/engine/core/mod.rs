@@ -2,6 +2,7 @@
 
 mod exactness;
 mod inputs;
+mod links;
 mod manual;
 mod policies;
 mod random;
