@@ -56,7 +56,8 @@ impl Session {
         *self.bests.recall(&key).unwrap_or_else(|| {
             let frontier = self.frontier(search);
             let overall = search.best_on(&frontier, budget);
-            self.bests.remember(&key, Bests { overall, dense: search.best_dense_on(&frontier, budget) })
+            self.bests
+                .remember(&key, Bests { overall, dense: search.best_dense_on(&frontier, budget) })
         })
     }
 

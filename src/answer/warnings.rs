@@ -16,7 +16,8 @@ pub fn common(scenario: &Scenario, evaluator: &Evaluator) -> Vec<String> {
     let device = &scenario.device.name;
     let weights = &evaluator.formats.weights;
     // ggml's quantised kernels use an INT8 peak where there is one; the format does not ask for it.
-    let asked = Some(weights.arithmetic()).filter(|&it| it != Arithmetic::Fp16 && !weights.is_ggml());
+    let asked =
+        Some(weights.arithmetic()).filter(|&it| it != Arithmetic::Fp16 && !weights.is_ggml());
     let needed = asked.into_iter().chain([Arithmetic::Fp16]);
     for arithmetic in needed {
         if let Some(used) = evaluator.pricer.roof.substitute(arithmetic) {

@@ -16,19 +16,34 @@ const CORPUS: &str = "tests/engine/core/links-v1.txt";
 
 /// The inputs, without the profile figures, which may be corrected.
 fn resolved(scenario: &Scenario) -> String {
-    let Scenario { device, runtime, model, formats, workload, budget, space, picks, law, .. } = scenario;
+    let Scenario { device, runtime, model, formats, workload, budget, space, picks, law, .. } =
+        scenario;
     let mut text = String::new();
     let mut line = |name: &str, value: String| writeln!(text, "  {name}: {value}").unwrap();
-    let own = (device.id == "custom").then(|| (device.bandwidth_gb_s, device.tera_peaks(), &device.memory_gb));
+    let own = (device.id == "custom")
+        .then(|| (device.bandwidth_gb_s, device.tera_peaks(), &device.memory_gb));
     line("device", format!("{} {own:?}", device.id));
     line("runtime", format!("{}; {} weights", runtime.name, formats.weights));
     let params = model.params();
-    line("model", format!("{} x {}, {} of {}", model.depth(), model.ends.width, params.active, params.total));
+    line(
+        "model",
+        format!("{} x {}, {} of {}", model.depth(), model.ends.width, params.active, params.total),
+    );
     let tokens = [workload.prefill_tokens(), workload.steps(), workload.context()];
     line("request", format!("{tokens:?} x {}, bins {:?}", workload.batch, workload.policy.bins));
-    line("budget", format!("{} {} ms {} GB {:?}", budget.objective, budget.max_ms, budget.memory.gb(), budget.margin));
+    line(
+        "budget",
+        format!(
+            "{} {} ms {} GB {:?}",
+            budget.objective,
+            budget.max_ms,
+            budget.memory.gb(),
+            budget.margin
+        ),
+    );
     line("space", format!("{} designs, vocabulary {}", space.size(), space.vocab));
-    let designs: Vec<_> = picks.selected.iter().chain(&picks.pinned).map(ToString::to_string).collect();
+    let designs: Vec<_> =
+        picks.selected.iter().chain(&picks.pinned).map(ToString::to_string).collect();
     line("picks", format!("{designs:?}"));
     let probe = "l12-d1024-f2048-e2/8-kv4-hd64-v256".parse::<rafter::search::Design>().unwrap();
     line("law", format!("{:.9}", law.loss(&probe.shape())));
