@@ -30,7 +30,7 @@ test: lint test-engine test-browser
 lint: setup-test
 	cargo fmt --check
 	$(CLIPPY) --all-targets -- --deny warnings
-	$(CLIPPY) --target wasm32-unknown-unknown --features web --lib --bin page --bin engine -- --deny warnings
+	$(CLIPPY) --target wasm32-unknown-unknown --features web --lib --bin page --bin engine --bin starter -- --deny warnings
 	npx eslint --max-warnings 0
 	npx tsc --project www/tsconfig.json
 	npx tsc --project www/tsconfig.worker.json

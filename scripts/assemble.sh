@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Completes the site in folder $1, which holds index.html, the page in app/ and the engine in api/.
 set -euo pipefail
+export LC_ALL=C
 site=$1
 
 # edit FILE SED_SCRIPT
@@ -12,6 +13,8 @@ edit() {
 cp -R www/. "$site/app"
 cp "$site"/api/rafter{.js,_bg.wasm} "$site/app"
 rm "$site"/app/{tsconfig*.json,*.d.ts}
+rm "$site"/app/styles/*
+cat www/styles/*.css >"$site/app/styles/all.css"
 mv "$site/app/embed.js" "$site"
 # Other people's pages load this one, so it goes without indentation and comment lines.
 edit "$site/embed.js" 's/^ *//; /^\/\/ /d; /^\/\*\*.*\*\/$/d; /^$/d'
@@ -27,7 +30,7 @@ function readInNode(url) {
 JS
 
 # A release's files share one folder named for their contents, so two releases can never mix.
-build=$(find "$site/app" -type f | LC_ALL=C sort | while read -r file; do cat "$file"; done | cksum)
+build=$(find "$site/app" -type f | sort | while read -r file; do cat "$file"; done | cksum)
 build=$(printf 'app-%08x' "${build%% *}")
 mv "$site/app" "$site/$build"
 edit "$site/index.html" "s|\"app/|\"$build/|g"

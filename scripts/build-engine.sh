@@ -3,28 +3,25 @@
 set -euo pipefail
 
 readonly FEATURES=(--enable-{bulk-memory,mutable-globals,nontrapping-float-to-int,reference-types,sign-ext})
+readonly TARGET=wasm32-unknown-unknown
+built=${CARGO_TARGET_DIR:-target}/$TARGET
 site=$TRUNK_STAGING_DIR
 
-# build PROFILE FOLDER NAME [WASM_BINDGEN_OPTION...]
-build() {
-  cargo build --locked --profile "$1" --target wasm32-unknown-unknown --features api --bin engine
-  wasm-bindgen --target web --out-dir "$2" --out-name "$3" --remove-name-section "${@:4}" \
-    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$1/engine.wasm"
-}
-
 # The whole engine, for speed.
-build release "$site/api" rafter
+cargo build --locked --target $TARGET --release --features api --bin engine
+wasm-bindgen --target web --out-dir "$site/api" --out-name rafter "$built/release/engine.wasm"
 wasm-opt "${FEATURES[@]}" -O3 "$site/api/rafter_bg.wasm" -o "$site/api/rafter_bg.wasm"
 
-# The starter, for size: the same code, less every function that a rehearsal does not run.
-build small "$site/app" starter --no-typescript
+# The starter, for size, and less every function that a rehearsal does not run. With the page's
+# features it reuses the library that trunk has just built.
+cargo build --locked --target $TARGET --profile small --features web --bin starter
+wasm-bindgen --target web --out-dir "$site/app" --no-typescript "$built/small/starter.wasm"
 starter=$site/app/starter_bg.wasm
-work=$(mktemp -d)
-trap 'rm -r "$work"' EXIT
-wasm-opt "${FEATURES[@]}" -Oz "$starter" -o "$work/whole.wasm"
-wasm-split "${FEATURES[@]}" --instrument "$work/whole.wasm" -o "$work/instrumented.wasm"
-node scripts/rehearse.js "$site/app/starter.js" "$work/instrumented.wasm" "$work/profile"
-wasm-split "${FEATURES[@]}" --profile "$work/profile" --no-placeholders "$work/whole.wasm" \
-  -o1 "$starter" -o2 "$work/unused.wasm"
+instrumented=$built/small/instrumented.wasm
+wasm-split "${FEATURES[@]}" --instrument "$starter" -o "$instrumented"
+node scripts/trim-starter.js "$site/app/starter.js" "$instrumented" "$starter"
+# Functions that are kept apart and in order of name compress better.
+wasm-opt "${FEATURES[@]}" -Oz --one-caller-inline-max-function-size 20 --reorder-functions-by-name \
+  "$starter" -o "$starter"
 
 scripts/assemble.sh "$site"

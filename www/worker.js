@@ -44,7 +44,7 @@ async function answer({ request, files = [] }) {
     best.serve(request, files.map(source));
   } catch (error) {
     if (best !== starterBindings) throw error;
-    // The starter traps on reaching code that it leaves out.
+    // The starter throws on reaching code that it leaves out.
     postMessage({ needs: "rafter" });
     (await whole).serve(request, files.map(source));
   }

@@ -12,7 +12,7 @@ pub mod runtimes;
 mod screen;
 
 pub use command::{Command, Export};
-pub use screen::{ExportSvg, caption, panel, screen};
+pub use screen::{ExportSvg, caption, design_screen, panel, screen};
 
 use crate::answer::Session;
 use crate::report::{Group, Layout, Report};
@@ -53,29 +53,31 @@ impl Panel {
     }
 }
 
+const DESIGN: View = View {
+    id: "design",
+    command: "search",
+    sidebar: &[
+        hardware::device,
+        software,
+        form::workload,
+        policy::inputs,
+        form::budget,
+        models::comparison,
+        form::search_space,
+        papers::law,
+    ],
+    panels: &[
+        design::ANSWER,
+        hardware::DESIGN_REMEDIES,
+        design::PANELS,
+        policy::DESIGN,
+        runtimes::DESIGN,
+        papers::DESIGN,
+    ],
+};
+
 pub const VIEWS: &[View] = &[
-    View {
-        id: "design",
-        command: "search",
-        sidebar: &[
-            hardware::device,
-            software,
-            form::workload,
-            policy::inputs,
-            form::budget,
-            models::comparison,
-            form::search_space,
-            papers::law,
-        ],
-        panels: &[
-            design::ANSWER,
-            hardware::DESIGN_REMEDIES,
-            design::PANELS,
-            policy::DESIGN,
-            runtimes::DESIGN,
-            papers::DESIGN,
-        ],
-    },
+    DESIGN,
     View {
         id: "model",
         command: "estimate",

@@ -1,6 +1,6 @@
 //! Assembles what the page shows for a set of typed keys.
 
-use super::{Command, Export, Panel, VIEWS, View, form, panels, policy};
+use super::{Command, DESIGN, Export, Panel, VIEWS, View, form, panels, policy};
 use crate::answer::{File, Session, warnings};
 use crate::charts::Theme;
 use crate::export::{self, Sheet};
@@ -13,9 +13,30 @@ pub fn screen(typed: &Keys, session: &mut Session) -> Screen {
     let embedded = scenario.keys.get(display::EMBED.name).map(|id| find(&display::EMBED, id));
     let embedded = embedded.and_then(|found| found.map_err(|problem| problems.push(problem)).ok());
     let view = embedded.map_or_else(|| current_view(&scenario), |(view, _)| view);
+    assemble(view, embedded.map(|(_, panel)| panel), scenario, problems, session)
+}
+
+/// The screen if it is of the Design view. A binary that calls only this links no other view.
+pub fn design_screen(typed: &Keys, session: &mut Session) -> Option<Screen> {
+    let (scenario, problems) = Scenario::salvage(typed);
+    let embedded = match scenario.keys.get(display::EMBED.name) {
+        Some(id) => Some(DESIGN.panels().find(|panel| panel.id == id)?),
+        None if scenario.value(&display::VIEW) == DESIGN.id => None,
+        None => return None,
+    };
+    Some(assemble(&DESIGN, embedded, scenario, problems, session))
+}
+
+fn assemble(
+    view: &View,
+    embedded: Option<&Panel>,
+    scenario: Scenario,
+    problems: Vec<Problem>,
+    session: &mut Session,
+) -> Screen {
     let open: Vec<_> = scenario.value(&display::OPEN).split(',').collect();
     let cards: Vec<_> = match embedded {
-        Some((_, panel)) => vec![card(panel, true, &scenario, session)],
+        Some(panel) => vec![card(panel, true, &scenario, session)],
         None => view
             .panels()
             .map(|panel| card(panel, open.contains(&panel.id), &scenario, session))
