@@ -39,6 +39,8 @@ pub struct Runs {
     pub sources: Vec<(Quantity, String)>,
     /// Lines that hold no run.
     pub skipped: Vec<usize>,
+    /// The quantities whose column went unread, because one number was given for all runs.
+    pub overruled: Vec<Quantity>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -135,7 +137,12 @@ impl Runs {
             Source::Constant(value) => (*quantity, value.to_string()),
         };
         let sources = layout.sources.iter().map(describe).collect();
-        Ok(Self { runs, sources, skipped: table.skipped })
+        let mut overruled = Quantity::ALL.to_vec();
+        overruled.retain(|&it| {
+            matches!(layout.source(it), Some(Source::Constant(_)))
+                && table.column(it.names()) != Ok(None)
+        });
+        Ok(Self { runs, sources, skipped: table.skipped, overruled })
     }
 
     /// Each distinct token count, least first, with its number of runs.

@@ -184,6 +184,12 @@ fn warnings(table: &Runs, fit: &LawFit, runs: &[FittedRun], cv_rmse: f64) -> Vec
             warnings.push(format!("{what}: line{plural} {}{more}.", named.join(", ")));
         }
     }
+    for &quantity in &table.overruled {
+        let (column, key) = (quantity.names()[0], papers::COLUMNS[quantity as usize].name);
+        warnings.push(format!(
+            "The {column} column is not read, because {key} gives one value for all runs."
+        ));
+    }
     if table.token_counts().is_empty() {
         warnings.push(
             "The table has no tokens column, so all runs are taken to be trained alike.".to_owned(),

@@ -93,7 +93,9 @@ fn a_correction_names_another_column_or_one_value_for_all_runs() {
     let corrections =
         [(Quantity::Layers, "n_layer"), (Quantity::FfnRatio, "4"), (Quantity::Loss, "val_loss")];
     let runs = Runs::read(text, &corrections.map(|(of, to)| (of, to.to_owned()))).unwrap();
-    assert_eq!(values(&runs), EXPECTED[1..]);
+    assert_eq!((values(&runs), runs.overruled), (EXPECTED[1..].to_vec(), vec![]));
+    let left_over = Runs::read(CLEAN, &[(Quantity::FfnRatio, "4".to_owned())]).unwrap();
+    assert_eq!(left_over.overruled, [Quantity::FfnRatio]);
 }
 
 #[test]
