@@ -1,7 +1,7 @@
 //! Round values along an axis, and their labels.
 
 use super::ruler::Span;
-use crate::report::{Axis, Scale, bytes, count, grouped, millis, significant, trimmed};
+use crate::report::{Axis, Scale, bytes, count, grouped, millis, short, trimmed};
 
 pub struct Tick {
     pub value: f64,
@@ -41,7 +41,7 @@ pub fn title(axis: &Axis) -> String {
 pub fn prefixed(unit: &str) -> Option<fn(f64) -> String> {
     match unit {
         "ms" => Some(millis),
-        "B" | "bytes" => Some(bytes),
+        "B" => Some(bytes),
         _ => None,
     }
 }
@@ -94,7 +94,7 @@ fn labels(values: &[f64], step: Option<f64>, unit: &str) -> Vec<String> {
             Some(write) if three_figures_do => trimmed(&write(value)),
             Some(_) => format!("{exact} {unit}"),
             None if largest >= 1e5 && three_figures_do => trimmed(&count(value)),
-            None if step.is_none() => trimmed(&significant(value)),
+            None if step.is_none() => short(value),
             None => exact,
         }
     };

@@ -19,6 +19,7 @@ pub struct Released {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[expect(clippy::struct_excessive_bools, reason = "independent ways to miss")]
 pub struct ReleasedModel {
     pub id: &'static str,
     pub name: &'static str,

@@ -167,7 +167,11 @@ fn sequence((name, prompt, output): (&str, u32, u32)) -> Case {
 /// The model's pattern of layers, cut short or repeated.
 fn at_depth(model: &Model, depth: u32) -> Case {
     let layers = model.layers.iter().cycle().take(depth as usize).cloned().collect();
-    let model = Some(Model { layers, file: None, ..model.clone() });
+    let mut model = Model { layers, file: None, ..model.clone() };
+    if let Some(table) = &mut model.ends.layer_embedding {
+        table.layers = depth;
+    }
+    let model = Some(model);
     Case { label: depth.to_string(), value: Some(depth.into()), model, ..Case::default() }
 }
 

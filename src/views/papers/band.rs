@@ -1,11 +1,11 @@
 //! The bootstrap's band around the frontier, and the designs that cannot be told from the best.
 
-use super::paragraph;
+use super::{design_mark, paragraph};
 use crate::analysis::papers::band::{CANDIDATES, Contender, contenders};
 use crate::answer::Session;
 use crate::law::{Coefficient, Spread};
 use crate::report::{
-    Axis, Column, Ink, Layer, Mark, Part, Plot, Report, Row, Symbol, Table, Value, grouped, millis,
+    Axis, Column, Ink, Layer, Part, Plot, Report, Row, Symbol, Table, Value, grouped,
 };
 use crate::scenario::{Problem, Scenario, law, workload};
 use crate::search::Found;
@@ -79,11 +79,8 @@ fn plot(
     };
     let outline =
         near.iter().map(|it| edge(it, 1.0)).chain(near.iter().rev().map(|it| edge(it, -1.0)));
-    let mark = |Contender { found, .. }: &Contender| {
-        let tip =
-            format!("{}\n{} · loss {:.3}", shape(&found.design), millis(ms(found)), found.loss);
-        Mark::new(ms(found), found.loss, tip).on_click(select(&found.design))
-    };
+    let mark =
+        |Contender { found, .. }: &Contender| design_mark(found, (ms(found), found.loss), scenario);
     let others = contenders.iter().skip(1).map(|it| mark(it).sized(3.0)).collect();
     let best = contenders
         .iter()

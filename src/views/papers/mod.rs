@@ -16,9 +16,11 @@ pub use refit::FitLaw;
 pub use why::Optimum;
 
 use super::Panel;
+use super::design::{select, shape};
 use super::model::warnings;
-use crate::report::{Figure, Layout, Part, short};
+use crate::report::{Figure, Layout, Mark, Part, millis, short};
 use crate::scenario::Scenario;
+use crate::search::Found;
 use crate::text;
 
 /// In a larger space, a panel that searches again would hold up a drag.
@@ -81,6 +83,12 @@ pub const FINDINGS: &[Panel] = &[
 
 fn is_large(scenario: &Scenario) -> bool {
     scenario.space.size() > QUICK_SEARCH
+}
+
+fn design_mark(found: &Found, (x, y): (f64, f64), scenario: &Scenario) -> Mark {
+    let time = millis(found.cost.time.of(scenario.budget.objective).ms());
+    let tip = format!("{}\n{time} · loss {:.3}", shape(&found.design), found.loss);
+    Mark::new(x, y, tip).on_click(select(&found.design))
 }
 
 fn paragraph(words: impl Into<String>) -> Part {

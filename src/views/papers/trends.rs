@@ -1,15 +1,12 @@
 //! How the shape changes along the frontier, and the width-sparsity curve.
 
-use super::{paragraph, short};
+use super::{design_mark, paragraph, short};
 use crate::analysis::papers::optimum::width_sparsity;
 use crate::answer::Session;
-use crate::report::{
-    Axis, Column, Ink, Layer, Mark, Part, Plot, Report, Row, Symbol, Table, Value, millis,
-};
+use crate::report::{Axis, Column, Ink, Layer, Part, Plot, Report, Row, Symbol, Table, Value};
 use crate::scenario::papers::{self, Trend};
 use crate::scenario::{Problem, Scenario, workload};
 use crate::search::{Design, Found};
-use crate::views::design::{select, shape};
 use crate::views::form;
 use crate::views::model::objective_name;
 
@@ -139,16 +136,7 @@ fn designs(
     scenario: &Scenario,
     place: &dyn Fn(&Found) -> (f64, f64),
 ) -> [Layer; 2] {
-    let mark = |found: &Found| {
-        let (x, y) = place(found);
-        let tip = format!(
-            "{}\n{} · loss {:.3}",
-            shape(&found.design),
-            millis(ms(found, scenario)),
-            found.loss
-        );
-        Mark::new(x, y, tip).on_click(select(&found.design))
-    };
+    let mark = |found: &Found| design_mark(found, place(found), scenario);
     let best = best.iter().map(|found| mark(found).sized(7.5).labelled("Best within budget"));
     [
         Layer::series(
