@@ -58,8 +58,13 @@ pub struct Memory {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(optional_fields)]
 pub struct Prefill {
     pub ms: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ms_range: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ms_ideal: Option<f64>,
     #[serde(flatten)]
     pub rate: Rate,
 }
@@ -171,6 +176,8 @@ pub fn estimate_model(scenario: &Scenario, model: &Model) -> Result<Estimate, Pr
         training_flops: scenario.law.training_flops(params.active),
         prefill: Prefill {
             ms: cost.time.prefill.ms(),
+            ms_range: range.map(|ends| ends.map(|it| it.prefill.ms())),
+            ms_ideal: range.map(|_| floor.prefill.ms()),
             rate: rate(batch * workload.prefill_tokens(), |time| time.prefill),
         },
         decode: Decode {

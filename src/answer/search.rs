@@ -90,10 +90,7 @@ impl<'a> Rows<'a> {
             total_ms_range: range.map(|ends| ends.map(|it| it.total.ms())),
             memory_bytes: cost.memory().0,
             loss,
-            extrapolated: law
-                .extrapolations(&design.shape(), subject.params.total)
-                .next()
-                .is_some(),
+            extrapolated: design.is_extrapolated(law),
         }
     }
 }

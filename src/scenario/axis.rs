@@ -21,6 +21,8 @@ pub enum BadAxis {
     Value(String, String),
     #[error("{} is not a range; write first..last:step, such as 4..32:4", quoted(.0))]
     Range(String),
+    #[error("{} looks like part of a number; commas separate values, so write 1024", quoted(.0))]
+    Separator(String),
     #[error("an axis holds from 1 to 4,096 values")]
     Length,
 }
@@ -36,6 +38,9 @@ impl<T: AxisValue> FromStr for Values<T> {
     fn from_str(text: &str) -> Result<Self, BadAxis> {
         let mut values = Vec::new();
         for item in text.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()) {
+            if matches!(item.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+                return Err(BadAxis::Separator(item.to_owned()));
+            }
             for value in T::expand(item)? {
                 let at = values.partition_point(|known| *known < value);
                 if values.get(at) != Some(&value) {

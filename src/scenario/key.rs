@@ -1,6 +1,9 @@
 //! The declaration of a key, which drives its parsing, its field, the help and the manual.
 
+use std::ops::RangeInclusive;
+
 use super::Problem;
+use crate::formats::numeral;
 
 /// Longer lists of choices are not spelt out in a message.
 const SHORT_LIST: usize = 32;
@@ -56,15 +59,9 @@ impl Key {
     /// The one spelling of a typed value that a link holds.
     pub fn canonical(&self, typed: &str) -> Result<String, Problem> {
         let text = typed.trim();
-        let number = |low: f64, high: f64| {
-            // Adding zero turns -0 into 0.
-            text.parse().ok().filter(|it| (low..=high).contains(it)).map(|it: f64| it + 0.0)
-        };
         let canonical = match self.kind {
-            Kind::Count(low, high) => number(low.into(), high.into())
-                .filter(|number| number.fract() == 0.0)
-                .map(|number| number.to_string()),
-            Kind::Number(low, high) => number(low, high).map(|number| number.to_string()),
+            Kind::Count(low, high) => number(text, low.into()..=high.into(), true),
+            Kind::Number(low, high) => number(text, low..=high, false),
             Kind::Switch => match text.to_lowercase().as_str() {
                 "1" | "true" | "on" | "yes" => Some("1".to_owned()),
                 "0" | "false" | "off" | "no" => Some("0".to_owned()),
@@ -102,9 +99,27 @@ impl Key {
         let found = if text.is_empty() { "empty".to_owned() } else { quoted(text) };
         let hint = match self.kind {
             Kind::Choice(choices) => suggestion(text, choices().into_iter().map(|(id, _)| id)),
+            Kind::Count(..) | Kind::Number(..) if numeral::readings(text, None).len() > 1 => {
+                "; its separator could mark thousands or decimals".to_owned()
+            }
             _ => String::new(),
         };
         Problem::new(self.name, format!("must be {}, not {found}{hint}", self.allowed()))
+    }
+}
+
+/// Separators are accepted where they can mean only one thing: `1,024` tokens, but not `1,024` ms.
+fn number(text: &str, range: RangeInclusive<f64>, whole: bool) -> Option<String> {
+    let mut readings = match text.parse() {
+        Ok(number) => vec![number],
+        Err(_) if text.contains(char::is_alphabetic) || text.contains(['%', '/']) => Vec::new(),
+        Err(_) => numeral::readings(text, None),
+    };
+    readings.retain(|number| !whole || number.fract() == 0.0);
+    match readings[..] {
+        // Adding zero turns -0 into 0.
+        [number] if range.contains(&number) => Some((number + 0.0).to_string()),
+        _ => None,
     }
 }
 

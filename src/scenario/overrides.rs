@@ -5,6 +5,9 @@ use super::{KEYS, Keys};
 /// Choices that the page makes afresh for a new device, but that a script expects to keep.
 const KEPT: [&str; 2] = ["runtime", "weights"];
 
+/// An override of the first would have no effect while the link holds the second.
+const SHADOWS: [(&str, &str); 2] = [("model", "design"), ("law.coefficients", "law")];
+
 impl Keys {
     /// This link with other values for some keys.
     ///
@@ -20,6 +23,9 @@ impl Keys {
         let obsolete: Vec<_> = replaced.flat_map(|key| key.resets).collect();
         for name in obsolete.into_iter().filter(|name| !KEPT.contains(name)) {
             self.remove(name);
+        }
+        for (_, shadow) in SHADOWS.iter().filter(|(name, _)| overrides.get(name).is_some()) {
+            self.remove(shadow);
         }
         for (name, value) in overrides.iter() {
             self.set(name, value);

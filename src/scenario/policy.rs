@@ -9,6 +9,10 @@ use crate::workload::{Cameras, Expert, Policy};
 /// For a model without a tower of its own.
 const USUAL_ENCODER: &str = "siglip-so400m-224";
 pub const AUTO: &str = "auto";
+/// As most policies have.
+pub const USUAL_BINS: u32 = 256;
+/// Well inside the limit on the context, so that the text always has room.
+const MAX_IMAGE_TOKENS: u64 = 4_194_304;
 
 pub const CAMERAS: Key = Key::new("cameras", "Cameras", Kind::Count(0, 64))
     .default("0")
@@ -61,7 +65,12 @@ fn encoders() -> Vec<(&'static str, &'static str)> {
 
 pub fn read(reader: &mut Reader, model: &Model) -> Policy {
     let count = reader.neutral(&CAMERAS);
-    let cameras = (count > 0).then(|| read_cameras(reader, count, model));
+    let mut cameras = (count > 0).then(|| read_cameras(reader, count, model));
+    if cameras.as_ref().is_some_and(|it| u64::from(count) * u64::from(it.tokens) > MAX_IMAGE_TOKENS) {
+        reader.refuse(CAMERAS.name, format!("cameras × image_tokens must be at most {MAX_IMAGE_TOKENS}"));
+        reader.write(CAMERAS.name, 0);
+        cameras = None;
+    }
     let expert = (reader.neutral::<String>(&ACTION) == "expert").then(|| Expert {
         steps: reader.get(&STEPS),
         chunk: reader.get(&CHUNK),

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use thiserror::Error;
 
-use crate::law::Shape;
+use crate::law::{Law, Shape};
 use crate::model::{
     Attention, Block, Ends, Ffn, MAX_EXPERTS, MAX_FFN_WIDTH, MAX_HEAD_DIM, MAX_LAYERS, MAX_VOCAB,
     MAX_WIDTH, Model, Params, Routing,
@@ -63,6 +63,10 @@ impl Design {
         let layer = Block::Attention(self.attention()).params(self.width)
             + Block::Ffn(self.ffn()).params(self.width);
         self.ends().params() + layer.times(self.layers)
+    }
+
+    pub fn is_extrapolated(&self, law: &Law) -> bool {
+        law.extrapolations(&self.shape(), self.params().total).next().is_some()
     }
 
     pub fn shape(&self) -> Shape {

@@ -18,6 +18,9 @@ use crate::answer::Session;
 use crate::report::{Group, Layout, Report};
 use crate::scenario::{Problem, Scenario};
 
+/// How far above the lowest loss a frontier chart reaches: the fastest designs are far worse.
+const LOSS_SPAN: f64 = 0.9;
+
 /// The unit of the page, of an embed and of an exported chart.
 pub struct Panel {
     /// Stored embeds name it, so it never changes.

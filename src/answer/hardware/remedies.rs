@@ -8,7 +8,7 @@ use crate::report::grouped;
 use crate::scenario::device::{MEMORY, PROFILES};
 use crate::scenario::hardware::{Compared, RankBy};
 use crate::scenario::model::{KV, WEIGHTS};
-use crate::scenario::policy::{BINS, CAMERAS, IMAGE_TOKENS, STEPS};
+use crate::scenario::policy::{USUAL_BINS, BINS, CAMERAS, IMAGE_TOKENS, STEPS};
 use crate::scenario::workload::{BATCH, CACHED, OUTPUT, PROMPT, WORKLOAD};
 use crate::scenario::{Key, Keys, Kind, Scenario};
 
@@ -23,7 +23,6 @@ const COUNTS: [(Key, &str); 7] = [
     (STEPS, "denoising steps"),
 ];
 
-const ACTION_BINS: u32 = 256;
 
 pub struct Remedy {
     /// An instruction, such as "Cut the output tokens from 16 to 12".
@@ -115,8 +114,8 @@ impl Finder<'_> {
     fn action_bins(&self) -> Option<Remedy> {
         let policy = &self.scenario.workload.policy;
         let acts = policy.cameras.is_some() || self.scenario.value(&WORKLOAD) == "robot";
-        let label = format!("Score only {ACTION_BINS} action bins, not the whole vocabulary");
-        let change = Keys::default().with(BINS.name, ACTION_BINS);
+        let label = format!("Score only {USUAL_BINS} action bins, not the whole vocabulary");
+        let change = Keys::default().with(BINS.name, USUAL_BINS);
         (acts && policy.bins.is_none()).then(|| self.attempt((label, change)))?
     }
 

@@ -5,12 +5,12 @@ use crate::answer::{Estimate, Verdict};
 use crate::report::{Part, Span, Text, grouped, percent};
 use crate::scenario::{Scenario, policy};
 use crate::search::{Axis, Edge};
+use crate::scenario::policy::USUAL_BINS;
 use crate::text;
 
 /// An output head that takes more of a decode step than this is worth shrinking.
 const HEAVY_HEAD: f64 = 1.0 / 3.0;
 /// The usual number of levels for each dimension of an action.
-const ACTION_BINS: u32 = 256;
 
 pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenario) -> Option<Part> {
     let to_space = |words: &str| Span::Action(words.to_owned(), picks::open("space", scenario));
@@ -34,10 +34,10 @@ pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenari
             to_space("vocabulary"),
         ]);
         if scenario.workload.policy.cameras.is_some() && scenario.workload.policy.bins.is_none() {
-            let bins = picks::set(&policy::BINS, ACTION_BINS);
+            let bins = picks::set(&policy::BINS, USUAL_BINS);
             spans.extend([
                 ", or ".into(),
-                Span::Action(format!("scoring only {ACTION_BINS} action bins"), bins),
+                Span::Action(format!("scoring only {USUAL_BINS} action bins"), bins),
                 ",".into(),
             ]);
         }

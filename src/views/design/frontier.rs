@@ -2,7 +2,7 @@
 
 use super::picks::{select, shape};
 use super::summary::budgets;
-use super::tables::is_extrapolated;
+use crate::views::LOSS_SPAN;
 use crate::answer::Verdict;
 use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, millis, trimmed};
 use crate::scenario::{Scenario, workload};
@@ -11,8 +11,6 @@ use crate::views::model::objective_name;
 
 pub const TITLE: &str = "Frontier";
 
-/// The loss axis stops this far above the frontier's lowest: the shallowest designs would flatten the rest.
-const LOSS_SPAN: f64 = 0.9;
 const ANSWER: Ink = Ink::Series(0);
 
 /// `None` if no design fits in memory.
@@ -25,7 +23,7 @@ pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<P
         plot.layers.push(Layer::dashed("Dense only", Ink::Muted, points(dense)));
     }
     let marks = |extrapolated: bool, radius: f64| {
-        let designs = all.iter().filter(|found| is_extrapolated(found, scenario) == extrapolated);
+        let designs = all.iter().filter(|found| found.design.is_extrapolated(&scenario.law) == extrapolated);
         designs.map(|found| mark(found, verdict).sized(radius)).collect()
     };
     let max_ms = scenario.budget.max_ms;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::report::{Action, Button, Span, grouped, significant, trimmed};
+use crate::report::{short, Action, Button, Span, grouped, significant, trimmed};
 use crate::scenario::space::{self, MAX_PINS};
 use crate::scenario::{Key, Keys, Scenario, display};
 use crate::search::Design;
@@ -14,7 +14,7 @@ pub fn shape(design: &Design) -> String {
     format!(
         "{layers} layer{} × {width} wide, FFN ×{}, {}{}, {kv_heads} KV head{}",
         plural(layers),
-        trimmed(&significant(design.ffn_ratio())),
+        short(design.ffn_ratio()),
         experts(design),
         if routing.is_dense() { "" } else { " experts" },
         plural(kv_heads),

@@ -3,7 +3,7 @@
 use super::picks::{self, select};
 use super::summary::budgets;
 use crate::answer::Verdict;
-use crate::report::{
+use crate::report::{short, 
     Column, Emphasis, Part, Report, Row, Table, Value, grouped, significant, trimmed,
 };
 use crate::scenario::Scenario;
@@ -116,7 +116,7 @@ pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
         Value::text(if verdict.search.meets(&scenario.budget, &pinned[pin]) { "yes" } else { "no" })
     }));
     rows.push(line("In the law's range".to_owned(), &|pin| {
-        Value::text(if is_extrapolated(&pinned[pin], scenario) { "no" } else { "yes" })
+        Value::text(if pinned[pin].design.is_extrapolated(&scenario.law) { "no" } else { "yes" })
     }));
     rows.push(line(String::new(), &|pin| {
         Value::Action("Select".to_owned(), select(&pinned[pin].design))
@@ -127,10 +127,6 @@ pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
     }));
     let titles = (1..=designs.len()).map(|number| Column::new(&format!("Pin {number}"), ""));
     Table::new("pins", PINS_TITLE, [Column::new("", "")].into_iter().chain(titles).collect(), rows)
-}
-
-pub fn is_extrapolated(Found { design, .. }: &Found, scenario: &Scenario) -> bool {
-    scenario.law.extrapolations(&design.shape(), design.params().total).next().is_some()
 }
 
 fn columns(scenario: &Scenario) -> Vec<Column> {
@@ -163,7 +159,7 @@ fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row
         Emphasis::Muted
     };
     let mut values = values(found, scenario);
-    values.push(Value::text(match (note, is_extrapolated(found, scenario)) {
+    values.push(Value::text(match (note, found.design.is_extrapolated(&scenario.law)) {
         (_, false) => note.to_owned(),
         ("", true) => "extrapolated".to_owned(),
         (_, true) => format!("{note}, extrapolated"),
@@ -176,7 +172,7 @@ fn values(Found { design, cost, loss }: &Found, scenario: &Scenario) -> Vec<Valu
     vec![
         whole(design.layers),
         whole(design.width),
-        Value::Number(design.ffn_ratio(), trimmed(&significant(design.ffn_ratio()))),
+        Value::Number(design.ffn_ratio(), short(design.ffn_ratio())),
         Value::Text(picks::experts(design)),
         whole(design.kv_heads),
         Value::count(design.params().total),

@@ -4,7 +4,7 @@ use crate::hardware::Device;
 use crate::hardware::device::CLASSES;
 use crate::precision::Arithmetic;
 use crate::profiles::DEVICES;
-use crate::report::{
+use crate::report::{short, 
     Action, Button, Choice, Control, Field, Group, Part, Span, bytes, significant, trimmed,
 };
 use crate::scenario::device::{
@@ -77,7 +77,7 @@ fn summary(device: &Device) -> String {
 }
 
 pub fn rate(value: f64, unit: &str) -> String {
-    format!("{} {unit}", trimmed(&significant(value)))
+    format!("{} {unit}", short(value))
 }
 
 fn picker(scenario: &Scenario) -> Field {

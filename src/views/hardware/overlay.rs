@@ -1,6 +1,7 @@
 //! The compared devices on one chart: their frontiers, or one model's time on each.
 
 use super::{device, table};
+use crate::views::LOSS_SPAN;
 use crate::answer::Session;
 use crate::answer::hardware::{Priced, Standing, compared};
 use crate::report::{
@@ -16,8 +17,6 @@ use crate::views::form;
 use crate::views::model::objective_name;
 
 pub const TITLE: &str = "Devices side by side";
-/// The loss axis stops this far above the lowest: the shallowest designs would flatten the rest.
-const LOSS_SPAN: f64 = 0.9;
 
 pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
     let standings = compared(scenario, session);

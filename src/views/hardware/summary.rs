@@ -3,7 +3,7 @@
 use crate::answer::hardware::{Priced, Standing};
 use crate::answer::warnings;
 use crate::law::perplexity_gain;
-use crate::report::{Part, Report, bytes, count, millis, percent, significant, trimmed};
+use crate::report::{short, Part, Report, bytes, count, millis, percent, significant, trimmed};
 use crate::scenario::hardware::RankBy;
 use crate::scenario::{Problem, Scenario};
 use crate::text;
@@ -33,7 +33,6 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
         return (format!("No design keeps within {budgets} on {}", these(all)), Vec::new());
     };
     let loss = |priced: &Priced| priced.estimate.loss.unwrap_or(f64::NAN);
-    let tokens = trimmed(&count(scenario.law.tokens));
     let (tied, rest) = passing.split_at(passing.partition_point(|it| loss(it) < loss(best) + 1e-9));
     let headline = match tied.len() {
         1 if all.len() == 1 => format!("{} reaches a loss of {:.3}", name(best), loss(best)),
@@ -49,7 +48,7 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
             name(rival)
         );
     }
-    let mut sentences = vec![format!("{words} trained from scratch on {tokens} tokens.")];
+    let mut sentences = vec![format!("{words} trained from scratch on {}.", scenario.law.training())];
     sentences.extend(best.estimate.loss_note.clone());
     if tied.len() > 1 {
         sentences.push(format!("{} runs it fastest.", name(best)));
@@ -82,7 +81,7 @@ fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Stri
 fn frugal(passing: &[&Priced]) -> Option<String> {
     let rated = passing.iter().filter_map(|it| Some((it.scenario.device.power_w?, *it)));
     let (watts, priced) = rated.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let watts = trimmed(&significant(watts));
+    let watts = short(watts);
     Some(format!("{} does it on the least rated power, {watts} W.", name(priced)))
 }
 

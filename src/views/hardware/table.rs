@@ -1,7 +1,8 @@
 //! Devices in rows: the compared ones, and the ranking of all.
 
+use crate::views::model::Phases;
 use crate::answer::hardware::{Priced, Standing};
-use crate::report::{
+use crate::report::{short, 
     Action, Column, Emphasis, Part, Report, Row, Table, Value, significant, trimmed,
 };
 use crate::scenario::hardware::{
@@ -70,7 +71,7 @@ fn columns(scenario: &Scenario) -> Vec<Column> {
             time,
         ],
         RankBy::Model => {
-            [Column::new("Budget", ""), time, Column::new("Decode", step_unit(scenario))]
+            [Column::new("Budget", ""), time, Column::new("Decode", Phases::of(scenario).rate)]
         }
     });
     columns.extend([
@@ -119,11 +120,11 @@ fn figures(priced: &Priced) -> Vec<Value> {
                 (false, true) if estimate.central_ms() <= estimate.budget.max_ms => "at risk",
                 (false, true) => "too slow",
             };
-            let decode = Value::number(estimate.decode.rate.tokens_per_s, step_unit(scenario));
+            let decode = Value::number(estimate.decode.rate.tokens_per_s, Phases::of(scenario).rate);
             vec![Value::text(verdict), time, decode]
         }
     };
-    let usable = memory.usable_bytes.map_or("?".to_owned(), |it| trimmed(&significant(it / 1e9)));
+    let usable = memory.usable_bytes.map_or("?".to_owned(), |it| short(it / 1e9));
     let share = format!("{} of {usable} GB", significant(memory.total_bytes / 1e9));
     let energy = |joules| Value::Number(joules, format!("{} J", significant(joules)));
     values.extend([
@@ -132,10 +133,6 @@ fn figures(priced: &Priced) -> Vec<Value> {
         Value::text(priced_with(scenario)),
     ]);
     values
-}
-
-fn step_unit(scenario: &Scenario) -> &'static str {
-    if scenario.workload.policy.expert.is_some() { "steps/s" } else { "tok/s" }
 }
 
 pub fn priced_with(scenario: &Scenario) -> String {

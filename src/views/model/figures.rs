@@ -5,7 +5,7 @@ use crate::answer::estimate::{Estimate, Memory, Operator};
 use crate::cost::Bound;
 use crate::law::{Law, Shape};
 use crate::model::Model;
-use crate::report::{Figure, bytes, count, flops, grouped, millis, significant, trimmed};
+use crate::report::{short, Figure, bytes, count, flops, grouped, millis, significant, trimmed};
 use crate::scenario::Scenario;
 use crate::workload::Phase;
 
@@ -47,9 +47,7 @@ fn total(estimate: &Estimate, scenario: &Scenario) -> Figure {
 
 fn first_token(estimate: &Estimate, scenario: &Scenario) -> Figure {
     let (ms, rate) = (estimate.prefill.ms, &estimate.prefill.rate);
-    let ms_at = |tokens_per_s: f64| ms * rate.tokens_per_s / tokens_per_s;
-    let range = rate.tokens_per_s_range.map(|[slow, fast]| [fast, slow].map(ms_at));
-    let detail = spread(range, rate.tokens_per_s_ideal.map(ms_at), "floor", &millis);
+    let detail = spread(estimate.prefill.ms_range, estimate.prefill.ms_ideal, "floor", &millis);
     let mut formula = by_limit(estimate, Phase::Prefill);
     formula.push(format!("prefill = {}, or {} tok/s", millis(ms), significant(rate.tokens_per_s)));
     figure(Phases::of(scenario).prefill, millis(ms), detail, &formula)
@@ -84,7 +82,7 @@ fn spread(
 fn by_limit(estimate: &Estimate, phase: Phase) -> Vec<String> {
     let (peak, bandwidth) = (significant(estimate.roof.peak_tflops), estimate.roof.bandwidth_gb_s);
     let mut lines = vec![format!(
-        "An operator takes max(FLOPs ÷ compute, bytes ÷ bandwidth); the peaks are {peak} TFLOP/s in {} and {} GB/s.",
+        "An operator takes at least max(FLOPs ÷ compute, bytes ÷ bandwidth); the peaks are {peak} TFLOP/s in {} and {} GB/s.",
         estimate.roof.arithmetic,
         significant(bandwidth)
     )];
@@ -163,8 +161,8 @@ fn parameters(estimate: &Estimate, model: &Model) -> Figure {
 
 fn loss(value: f64, shape: &Shape, estimate: &Estimate, law: &Law) -> Figure {
     let [l, d] = [shape.layers, shape.width];
-    let [r, rho] = [shape.ratio, shape.sparsity].map(|it| trimmed(&significant(it)));
-    let n = |coefficient: f64| trimmed(&significant(coefficient));
+    let [r, rho] = [shape.ratio, shape.sparsity].map(|it| short(it));
+    let n = |coefficient: f64| short(coefficient);
     let (tokens, training) = (trimmed(&count(law.tokens)), flops(estimate.training_flops));
     let formula = [
         "loss = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞".to_owned(),

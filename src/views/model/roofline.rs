@@ -2,7 +2,7 @@
 
 use super::operators::{Look, PHASES, limit_name};
 use crate::answer::estimate::{Estimate, Operator, Roof};
-use crate::report::{Axis, Ink, Layer, Mark, Plot, millis, percent, significant, trimmed};
+use crate::report::{short, Axis, Ink, Layer, Mark, Plot, millis, percent, significant, trimmed};
 
 pub const TITLE: &str = "Roofline (area = time)";
 
@@ -37,7 +37,7 @@ pub fn plot(estimate: &Estimate) -> Plot {
 /// The slope and the ceiling between two intensities, each named by its peak.
 pub fn roof(roof: &Roof, (left, right): (f64, f64)) -> [Layer; 2] {
     let (ridge, peak) = (roof.ridge_flops_per_byte, roof.peak_tflops);
-    let name = |value: f64, unit: &str| format!("{} {unit}", trimmed(&significant(value)));
+    let name = |value: f64, unit: &str| format!("{} {unit}", short(value));
     [
         Layer::line(
             name(roof.bandwidth_gb_s, "GB/s"),

@@ -82,7 +82,7 @@ fn a_bad_value_for_any_key_is_named_and_the_other_inputs_are_kept() {
         let bad: &[&str] = match key.kind {
             Kind::Count(0, _) => &["", "-1", "many", "1.5", "NaN", "1e99"],
             Kind::Count(..) => &["", "0", "-1", "many", "1.5", "NaN", "1e99"],
-            Kind::Number(low, _) if low > 0.0 => &["", "0", "-1", "fast", "1,5", "NaN", "inf"],
+            Kind::Number(low, _) if low > 0.0 => &["", "0", "-1", "fast", "1,500", "NaN", "inf"],
             Kind::Number(..) => &["", "fast", "NaN", "-inf"],
             Kind::Switch | Kind::Choice(_) => &["", "no-such-thing"],
             Kind::Text(_) => &[""],
@@ -104,6 +104,9 @@ fn messages_say_what_is_allowed() {
         "prompt=0",
         "max_ms=",
         "max_gb=4GB",
+        "max_ms=2,000",
+        "space.width=768,1,024",
+        "model=smolvlm2-2.2b&cameras=16&model.vision.image=4096&model.vision.patch=4&model.vision.merge=1",
         "objective=fastest",
         "device=raspberry-pi5",
         "promt=100",
@@ -136,8 +139,8 @@ fn messages_say_what_is_allowed() {
 
 #[test]
 fn case_spaces_and_spelling_of_numbers_do_not_matter() {
-    let typed = "Weights=BF16&runtime=Ideal&prompt= 1e3 &MAX_MS=050.0&space.kv_heads=ALL, 2,2,";
-    let clean = "weights=bf16&runtime=ideal&prompt=1000&max_ms=50&space.kv_heads=2,all";
+    let typed = "Weights=BF16&runtime=Ideal&prompt= 1,024 &output=1e1&max_gb=1,5&MAX_MS=050.0&space.kv_heads=ALL, 2,2,";
+    let clean = "weights=bf16&runtime=ideal&prompt=1024&output=10&max_gb=1.5&max_ms=50&space.kv_heads=2,all";
     let frontier =
         |link| answer::search(&scenario(link), &mut Session::default()).unwrap().frontier;
     assert_eq!(frontier(typed), frontier(clean));
@@ -176,4 +179,12 @@ fn the_memory_budget_is_capped_at_usable_memory() {
     let usable = scenario("device=jetson-orin-nano-8gb").device.usable_memory().unwrap().0;
     assert!(usable < 8e9);
     assert!((0.8 * usable..=usable).contains(&largest("device=jetson-orin-nano-8gb&max_gb=100")));
+}
+
+#[test]
+fn an_override_is_not_hidden_by_the_link_before_it() {
+    let link = scenario("design=l8-d768-f768-e1/8-kv2-hd64-v32000").keys;
+    let after = |overrides| Scenario::new(&link.clone().overridden(&keys(overrides))).unwrap();
+    assert_eq!(after("model=gpt2").subject().name, "GPT-2");
+    assert_eq!(after("law.coefficients=9,1.6,0.03,1,-0.3,500,1,0.2,0.2,0.05,2").law.floor.to_string(), "2");
 }
