@@ -66,8 +66,12 @@ fn encoders() -> Vec<(&'static str, &'static str)> {
 pub fn read(reader: &mut Reader, model: &Model) -> Policy {
     let count = reader.neutral(&CAMERAS);
     let mut cameras = (count > 0).then(|| read_cameras(reader, count, model));
-    if cameras.as_ref().is_some_and(|it| u64::from(count) * u64::from(it.tokens) > MAX_IMAGE_TOKENS) {
-        reader.refuse(CAMERAS.name, format!("cameras × image_tokens must be at most {MAX_IMAGE_TOKENS}"));
+    if cameras.as_ref().is_some_and(|it| u64::from(count) * u64::from(it.tokens) > MAX_IMAGE_TOKENS)
+    {
+        reader.refuse(
+            CAMERAS.name,
+            format!("cameras × image_tokens must be at most {MAX_IMAGE_TOKENS}"),
+        );
         reader.write(CAMERAS.name, 0);
         cameras = None;
     }

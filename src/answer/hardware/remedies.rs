@@ -8,7 +8,7 @@ use crate::report::grouped;
 use crate::scenario::device::{MEMORY, PROFILES};
 use crate::scenario::hardware::{Compared, RankBy};
 use crate::scenario::model::{KV, WEIGHTS};
-use crate::scenario::policy::{USUAL_BINS, BINS, CAMERAS, IMAGE_TOKENS, STEPS};
+use crate::scenario::policy::{BINS, CAMERAS, IMAGE_TOKENS, STEPS, USUAL_BINS};
 use crate::scenario::workload::{BATCH, CACHED, OUTPUT, PROMPT, WORKLOAD};
 use crate::scenario::{Key, Keys, Kind, Scenario};
 
@@ -22,7 +22,6 @@ const COUNTS: [(Key, &str); 7] = [
     (IMAGE_TOKENS, "tokens for each image"),
     (STEPS, "denoising steps"),
 ];
-
 
 pub struct Remedy {
     /// An instruction, such as "Cut the output tokens from 16 to 12".

@@ -3,14 +3,13 @@
 use super::picks;
 use crate::answer::{Estimate, Verdict};
 use crate::report::{Part, Span, Text, grouped, percent};
+use crate::scenario::policy::USUAL_BINS;
 use crate::scenario::{Scenario, policy};
 use crate::search::{Axis, Edge};
-use crate::scenario::policy::USUAL_BINS;
 use crate::text;
 
 /// An output head that takes more of a decode step than this is worth shrinking.
 const HEAVY_HEAD: f64 = 1.0 / 3.0;
-/// The usual number of levels for each dimension of an action.
 
 pub fn of(shown: &Estimate, verdict: &Verdict, is_best: bool, scenario: &Scenario) -> Option<Part> {
     let to_space = |words: &str| Span::Action(words.to_owned(), picks::open("space", scenario));

@@ -2,11 +2,11 @@
 
 use super::picks::{select, shape};
 use super::summary::budgets;
-use crate::views::LOSS_SPAN;
 use crate::answer::Verdict;
 use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, millis, trimmed};
 use crate::scenario::{Scenario, workload};
 use crate::search::Found;
+use crate::views::LOSS_SPAN;
 use crate::views::model::objective_name;
 
 pub const TITLE: &str = "Frontier";
@@ -23,7 +23,8 @@ pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<P
         plot.layers.push(Layer::dashed("Dense only", Ink::Muted, points(dense)));
     }
     let marks = |extrapolated: bool, radius: f64| {
-        let designs = all.iter().filter(|found| found.design.is_extrapolated(&scenario.law) == extrapolated);
+        let designs =
+            all.iter().filter(|found| found.design.is_extrapolated(&scenario.law) == extrapolated);
         designs.map(|found| mark(found, verdict).sized(radius)).collect()
     };
     let max_ms = scenario.budget.max_ms;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::report::{short, Action, Button, Span, grouped, significant, trimmed};
+use crate::report::{Action, Button, Span, grouped, short};
 use crate::scenario::space::{self, MAX_PINS};
 use crate::scenario::{Key, Keys, Scenario, display};
 use crate::search::Design;

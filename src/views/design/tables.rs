@@ -3,9 +3,7 @@
 use super::picks::{self, select};
 use super::summary::budgets;
 use crate::answer::Verdict;
-use crate::report::{short, 
-    Column, Emphasis, Part, Report, Row, Table, Value, grouped, significant, trimmed,
-};
+use crate::report::{Column, Emphasis, Part, Report, Row, Table, Value, grouped, short};
 use crate::scenario::Scenario;
 use crate::search::{Found, MAX_TIES};
 use crate::text;

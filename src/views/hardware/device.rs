@@ -4,8 +4,8 @@ use crate::hardware::Device;
 use crate::hardware::device::CLASSES;
 use crate::precision::Arithmetic;
 use crate::profiles::DEVICES;
-use crate::report::{short, 
-    Action, Button, Choice, Control, Field, Group, Part, Span, bytes, significant, trimmed,
+use crate::report::{
+    Action, Button, Choice, Control, Field, Group, Part, Span, bytes, short, trimmed,
 };
 use crate::scenario::device::{
     BANDWIDTH, CUSTOM, DEVICE, ENGINE, FP4, FP8, FP16, FP32, INT8, KEYS, MEMORY, NAME, PEAKS,

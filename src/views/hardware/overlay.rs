@@ -1,7 +1,6 @@
 //! The compared devices on one chart: their frontiers, or one model's time on each.
 
 use super::{device, table};
-use crate::views::LOSS_SPAN;
 use crate::answer::Session;
 use crate::answer::hardware::{Priced, Standing, compared};
 use crate::report::{
@@ -12,6 +11,7 @@ use crate::scenario::hardware::{COMPARE, MAX_COMPARED, RANK_BY, RankBy, comparin
 use crate::scenario::{Problem, Scenario, display, space, workload};
 use crate::search::Found;
 use crate::text;
+use crate::views::LOSS_SPAN;
 use crate::views::design::shape;
 use crate::views::form;
 use crate::views::model::objective_name;

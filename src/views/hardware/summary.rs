@@ -3,7 +3,7 @@
 use crate::answer::hardware::{Priced, Standing};
 use crate::answer::warnings;
 use crate::law::perplexity_gain;
-use crate::report::{short, Part, Report, bytes, count, millis, percent, significant, trimmed};
+use crate::report::{Part, Report, bytes, millis, percent, short, trimmed};
 use crate::scenario::hardware::RankBy;
 use crate::scenario::{Problem, Scenario};
 use crate::text;
@@ -48,7 +48,8 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
             name(rival)
         );
     }
-    let mut sentences = vec![format!("{words} trained from scratch on {}.", scenario.law.training())];
+    let mut sentences =
+        vec![format!("{words} trained from scratch on {}.", scenario.law.training())];
     sentences.extend(best.estimate.loss_note.clone());
     if tied.len() > 1 {
         sentences.push(format!("{} runs it fastest.", name(best)));

@@ -1,9 +1,8 @@
 //! Devices in rows: the compared ones, and the ranking of all.
 
-use crate::views::model::Phases;
 use crate::answer::hardware::{Priced, Standing};
-use crate::report::{short, 
-    Action, Column, Emphasis, Part, Report, Row, Table, Value, significant, trimmed,
+use crate::report::{
+    Action, Column, Emphasis, Part, Report, Row, Table, Value, short, significant,
 };
 use crate::scenario::hardware::{
     Compared, MAX_COMPARED, RANK_CLASS, RankBy, comparing, device_keys,
@@ -12,6 +11,7 @@ use crate::scenario::{Keys, Scenario};
 use crate::search::Design;
 use crate::text;
 use crate::views::form;
+use crate::views::model::Phases;
 use crate::views::model::objective_name;
 
 pub const RANKING_TITLE: &str = "Ranking";
@@ -120,7 +120,8 @@ fn figures(priced: &Priced) -> Vec<Value> {
                 (false, true) if estimate.central_ms() <= estimate.budget.max_ms => "at risk",
                 (false, true) => "too slow",
             };
-            let decode = Value::number(estimate.decode.rate.tokens_per_s, Phases::of(scenario).rate);
+            let decode =
+                Value::number(estimate.decode.rate.tokens_per_s, Phases::of(scenario).rate);
             vec![Value::text(verdict), time, decode]
         }
     };

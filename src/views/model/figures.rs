@@ -5,7 +5,7 @@ use crate::answer::estimate::{Estimate, Memory, Operator};
 use crate::cost::Bound;
 use crate::law::{Law, Shape};
 use crate::model::Model;
-use crate::report::{short, Figure, bytes, count, flops, grouped, millis, significant, trimmed};
+use crate::report::{Figure, bytes, count, flops, grouped, millis, short, significant, trimmed};
 use crate::scenario::Scenario;
 use crate::workload::Phase;
 
@@ -161,7 +161,7 @@ fn parameters(estimate: &Estimate, model: &Model) -> Figure {
 
 fn loss(value: f64, shape: &Shape, estimate: &Estimate, law: &Law) -> Figure {
     let [l, d] = [shape.layers, shape.width];
-    let [r, rho] = [shape.ratio, shape.sparsity].map(|it| short(it));
+    let [r, rho] = [shape.ratio, shape.sparsity].map(short);
     let n = |coefficient: f64| short(coefficient);
     let (tokens, training) = (trimmed(&count(law.tokens)), flops(estimate.training_flops));
     let formula = [

@@ -2,7 +2,7 @@
 
 use super::operators::{Look, PHASES, limit_name};
 use crate::answer::estimate::{Estimate, Operator, Roof};
-use crate::report::{short, Axis, Ink, Layer, Mark, Plot, millis, percent, significant, trimmed};
+use crate::report::{Axis, Ink, Layer, Mark, Plot, millis, percent, short, significant};
 
 pub const TITLE: &str = "Roofline (area = time)";
 

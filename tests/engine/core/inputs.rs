@@ -186,5 +186,8 @@ fn an_override_is_not_hidden_by_the_link_before_it() {
     let link = scenario("design=l8-d768-f768-e1/8-kv2-hd64-v32000").keys;
     let after = |overrides| Scenario::new(&link.clone().overridden(&keys(overrides))).unwrap();
     assert_eq!(after("model=gpt2").subject().name, "GPT-2");
-    assert_eq!(after("law.coefficients=9,1.6,0.03,1,-0.3,500,1,0.2,0.2,0.05,2").law.floor.to_string(), "2");
+    assert_eq!(
+        after("law.coefficients=9,1.6,0.03,1,-0.3,500,1,0.2,0.2,0.05,2").law.floor.to_string(),
+        "2"
+    );
 }
