@@ -30,7 +30,7 @@ system() {
   if has apt-get; then
     local root=(env DEBIAN_FRONTEND=noninteractive)
     ((EUID == 0)) || root=(sudo "${root[@]}")
-    "${root[@]}" apt-get update -qq && "${root[@]}" apt-get install -qqy --no-install-recommends "$1"
+    "${root[@]}" apt-get update -qq && "${root[@]}" apt-get install -qqy "$1"
   else
     has brew && brew install "$2"
   fi
@@ -52,6 +52,7 @@ build_tools() {
 }
 
 test_tools() {
+  { cargo clippy --version && cargo fmt --version; } &>/dev/null || rustup component add clippy rustfmt
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci
 
   local python=$RAFTER_CACHE/python
@@ -65,7 +66,7 @@ test_tools() {
     fail "install Chromium, or name its program in CHROMIUM"
   has geckodriver || conda firefox firefox geckodriver ||
     { system firefox-esr firefox && crate firefox geckodriver; }
-  has llama-bench || conda llama.cpp 'llama.cpp=*=cpu*' || system llama.cpp-tools llama.cpp ||
+  has llama-bench || conda llama.cpp 'llama.cpp=*=cpu*' || system llama.cpp llama.cpp ||
     fail "install llama.cpp: https://github.com/ggml-org/llama.cpp"
   has mdbook || conda checks mdbook || crate checks mdbook
   has shellcheck || conda checks shellcheck || system shellcheck shellcheck
