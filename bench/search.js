@@ -35,29 +35,31 @@ function numpy() {
 }
 
 /**
- * The median time of a call. The API keeps nothing between calls, so each one searches afresh.
+ * The median time of each scenario, called by turns so that noise falls on all alike. The API keeps
+ * nothing between calls, so each one searches afresh.
  * @param {Page} page
- * @param {object} scenario
+ * @param {object[]} scenarios
  * @param {number} calls
  */
-async function time(page, scenario, calls) {
-  const { times, ...rest } = await page.evaluate(
-    async ({ scenario, calls }) => {
+async function time(page, scenarios, calls) {
+  const runs = await page.evaluate(
+    async ({ scenarios, calls }) => {
       const { default: init, search } = await import(location.href);
       const { memory } = await init();
-      const times = [];
-      let result;
+      const runs = scenarios.map(() => ({ times: Array(calls), designs: 0, points: 0, bytes: 0 }));
       for (let call = 0; call < calls; call++) {
-        const start = performance.now();
-        result = search(scenario);
-        times.push(performance.now() - start);
+        for (const [at, run] of runs.entries()) {
+          const start = performance.now();
+          const { designs, frontier } = search(scenarios[at]);
+          run.times[call] = performance.now() - start;
+          Object.assign(run, { designs, points: frontier.length, bytes: memory.buffer.byteLength });
+        }
       }
-      const { designs, frontier } = result;
-      return { times, designs, points: frontier.length, bytes: memory.buffer.byteLength };
+      return runs;
     },
-    { scenario, calls },
+    { scenarios, calls },
   );
-  return { ms: quantile(times, 0.5), first: times[0], ...rest };
+  return runs.map((run) => ({ ...run, ms: quantile(run.times, 0.5), first: run.times[0] }));
 }
 
 /**
@@ -74,7 +76,7 @@ export async function* search(page, site) {
   };
 
   await page.goto(`${site.url}api/rafter.js`);
-  const million = await time(page, MILLION, 101);
+  const [million] = await time(page, [MILLION], 101);
   if (baseline) assert.equal(million.points, baseline.frontier.length);
   yield {
     measure: `\`million\` space (${million.designs.toLocaleString("en")} designs), results included`,
@@ -86,8 +88,7 @@ export async function* search(page, site) {
 
   const longer = { "output tokens": { output: 160 }, context: { prompt: 10_240 } };
   for (const [name, keys] of Object.entries(longer)) {
-    const before = await time(page, MILLION, 51);
-    const after = await time(page, { ...MILLION, ...keys }, 51);
+    const [before, after] = await time(page, [MILLION, { ...MILLION, ...keys }], 51);
     yield {
       measure: `the same, ten times the ${name}`,
       result: `${rounded(after.ms / before.ms)}× the time, ${after.points} points for ${before.points}`,
@@ -96,7 +97,7 @@ export async function* search(page, site) {
     };
   }
 
-  const large = await time(page, HALF_BILLION, 7);
+  const [large] = await time(page, [HALF_BILLION], 7);
   assert.ok(large.designs >= 5e8, `only ${large.designs} designs`);
   yield {
     measure: `${large.designs.toLocaleString("en")} designs`,

@@ -17,6 +17,9 @@ const LINKS = [
   `design=${DESIGN}&prompt=2000`,
   `design=${DESIGN}&pins=${DESIGN}&space.layers=12&space.width=1024&space.experts=1/8&space.kv_heads=4`,
   "max_ms=&prompt=0",
+  // A long sitting reaches code that a short one does not, in the caches and the allocator.
+  ...Array.from({ length: 100 }, (_, step) => `max_ms=${10 * 1.06 ** step}`),
+  ...Array.from({ length: 50 }, (_, step) => `prompt=${50 + 40 * step}`),
 ];
 
 const PAGE_BYTES = 65_536;
