@@ -29,6 +29,7 @@ pub fn view(state: State) -> View {
         .child(controls::fields(state, fields))
         .child(card::list(state, move || state.screen.read().cards.clone()))
         .child(el("footer").child(caption).child(open));
+    _ = document().body().map(|body| body.set_class_name("framed"));
     if let Ok(Some(host)) = window().parent() {
         report_size(main.clone(), host.clone());
         obey(state, host);

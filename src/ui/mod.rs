@@ -21,7 +21,7 @@ mod tooltip;
 use leptos::prelude::*;
 
 use crate::report::{Layout, Part};
-use dom::{View, derived, el, fragment, when};
+use dom::{View, el, fragment, when};
 use state::{State, Store};
 
 pub fn mount() {
@@ -61,31 +61,42 @@ fn page(state: State) -> View {
         .child(banner::view(state))
         .child(cards(true))
         .child(controls::outcome::without_a_place(state));
-    let measured = lead.clone();
-    let remember_height =
-        move || measured.set("style", &format!("--last-height:{}px", measured.offset_height()));
-    browser::observe_size(&lead, Box::new(remember_height));
-    let headline = derived(move || headline(state));
     let echo = el("p.echo").attr("aria-live", "polite").bind(move |echo| {
-        let words = headline.read();
-        echo.set_text(&words);
-        document().set_title(&format!(
-            "{}{}Rafter",
-            *words,
-            if words.is_empty() { "" } else { " · " }
-        ));
+        if !state.hurried.get() {
+            let words = headline(state);
+            echo.set_text(&words);
+            document().set_title(&if words.is_empty() {
+                "Rafter".into()
+            } else {
+                words + " · Rafter"
+            });
+        }
     });
     let main = main(state, "main")
-        .child(lead)
+        .child(steady(state, lead))
         .child(sidebar::view(state))
         .child(echo)
         .child(el("div.cards").child(cards(false)));
     fragment().child(header::view(state)).child(main).child(controls::upload::drop_anywhere(state))
 }
 
+/// During a drag the answer may grow but not shrink, so that the chart beneath it holds still.
+fn steady(state: State, lead: View) -> View {
+    let (tallest, measured) = (RwSignal::new(0.0), lead.clone());
+    browser::observe_size(
+        &lead,
+        Box::new(move || tallest.set(measured.get_bounding_client_rect().height())),
+    );
+    lead.bind(move |lead| {
+        let least = if state.hurried.get() { tallest.get() } else { 0.0 };
+        lead.set("style", &format!("min-height:{least}px"));
+    })
+}
+
 fn main(state: State, selector: &str) -> View {
     el(selector).bind(move |main| {
         main.set_class("stale", state.stale.get());
+        main.set_class("waiting", state.busy.get() && !state.hurried.get());
         main.set_aria("aria-busy", state.busy.get());
     })
 }

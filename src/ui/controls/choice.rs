@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{Bound, option, picker};
-use crate::report::{Choice, Control};
+use crate::report::{Choice, Control, Field};
 use crate::ui::dom::{View, button, derived, el, fragment, live};
 use crate::ui::state::{items, toggled};
 
@@ -49,16 +49,21 @@ pub fn several(bound: Bound) -> View {
 }
 
 fn choices(bound: Bound) -> Vec<Choice> {
-    match &bound.field.read().control {
-        Control::Select(choices) | Control::Several(choices, _) => choices.clone(),
-        _ => Vec::new(),
+    offered(&bound.field.read()).to_vec()
+}
+
+fn offered(field: &Field) -> &[Choice] {
+    match &field.control {
+        Control::Select(choices) | Control::Several(choices, _) => choices,
+        _ => &[],
     }
 }
 
 /// The choice with this value; for a value that is not offered, one that just shows it.
 fn named(bound: Bound, value: &str) -> Choice {
-    let found = choices(bound).into_iter().find(|it| it.value.eq_ignore_ascii_case(value));
-    found.unwrap_or_else(|| Choice {
+    let field = bound.field.read();
+    let found = offered(&field).iter().find(|it| it.value.eq_ignore_ascii_case(value));
+    found.cloned().unwrap_or_else(|| Choice {
         label: value.into(),
         value: value.into(),
         ..Choice::default()

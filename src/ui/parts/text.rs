@@ -1,5 +1,6 @@
 //! Running text. Words only ever become text nodes.
 
+use leptos::prelude::*;
 use web_sys::MouseEvent;
 
 use crate::report::{Action, Span, Text};
@@ -24,7 +25,12 @@ pub fn link(state: State, words: &str, action: Action) -> View {
     let target = action.clone();
     el("a")
         .text(words)
-        .bind(move |link| link.set("href", &format!("#{}", after(&state.link(), &target))))
+        .attr("href", "#")
+        .bind(move |link| {
+            if !state.hurried.get() {
+                link.set("href", &format!("#{}", after(&state.link(), &target)));
+            }
+        })
         .on("click", move |event: MouseEvent| {
             if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
                 event.prevent_default();

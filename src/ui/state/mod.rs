@@ -14,13 +14,15 @@ use leptos::task::spawn_local;
 use web_sys::Event;
 
 use super::browser::{self, Timer};
-use super::dom::listen;
+use super::dom::{change, listen};
 use crate::report::{Action, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
 use history::History;
 
 /// Input that pauses for this long reaches the address bar, so that a reload keeps it.
 const PAUSE_MS: i32 = 300;
+/// Edits that follow each other more closely than this are a drag, not typing.
+const DRAG_INTERVAL_MS: f64 = 60.0;
 
 /// The store lasts as long as the page, so closures hold it by reference.
 pub type State = &'static Store;
@@ -39,6 +41,8 @@ pub struct Store {
     /// The frame around an embed follows its height, and is not to be filled.
     pub fits_content: RwSignal<bool>,
     pub busy: RwSignal<bool>,
+    /// A drag is under way, and what is costly and not being watched can wait for its pause.
+    pub hurried: RwSignal<bool>,
     pub progress: RwSignal<Option<f64>>,
     /// The latest reports of the slow cards, by id.
     pub slow_reports: RwSignal<Vec<(String, Report)>>,
@@ -62,6 +66,7 @@ struct Inner {
     link: Keys,
     /// The keys were changed here, not read from a link.
     edited: bool,
+    last_edit_ms: f64,
 }
 
 impl Store {
@@ -75,6 +80,7 @@ impl Store {
             refused_link: RwSignal::default(),
             fits_content: RwSignal::default(),
             busy: RwSignal::default(),
+            hurried: RwSignal::default(),
             progress: RwSignal::default(),
             slow_reports: RwSignal::default(),
             placed: RwSignal::default(),
@@ -100,6 +106,7 @@ impl Store {
             inner.history = History::arrived();
             inner.edited = false;
         });
+        change(self.hurried, false);
         let keys = Keys::from_link(link);
         self.refused_link.set(keys.as_ref().err().cloned());
         let keys = keys.unwrap_or_default();
@@ -109,9 +116,9 @@ impl Store {
     }
 
     /// Changes keys as one step of a gesture, such as a keystroke or a move in a drag.
-    pub fn edit(&'static self, change: &dyn Fn(&mut Keys)) {
+    pub fn edit(&'static self, revise: &dyn Fn(&mut Keys)) {
         let mut keys = self.keys.get_untracked();
-        change(&mut keys);
+        revise(&mut keys);
         if without(&keys, &["rev"]) == without(&self.keys.read_untracked(), &["rev"]) {
             return;
         }
@@ -122,6 +129,10 @@ impl Store {
         self.inner.update_value(|inner| {
             inner.history.continue_gesture(hold);
             inner.edited = true;
+            let now = js_sys::Date::now();
+            if now - std::mem::replace(&mut inner.last_edit_ms, now) < DRAG_INTERVAL_MS {
+                change(self.hurried, true);
+            }
         });
         self.ask();
     }
@@ -133,9 +144,9 @@ impl Store {
     }
 
     /// Changes keys as a whole gesture, such as a click.
-    pub fn commit(&'static self, change: &dyn Fn(&mut Keys)) {
+    pub fn commit(&'static self, revise: &dyn Fn(&mut Keys)) {
         self.end_gesture();
-        self.edit(change);
+        self.edit(revise);
         self.end_gesture();
     }
 
@@ -163,7 +174,7 @@ impl Store {
 
     pub fn ask(&'static self) {
         let keys = self.keys.get_untracked();
-        self.busy.set(true);
+        change(self.busy, true);
         let inner = &mut *self.inner.write_value();
         inner.link = keys.clone();
         if let Some(engine) = &inner.engine {
@@ -181,8 +192,8 @@ impl Store {
             }
             Reply::Preview(_) | Reply::Panel(_) | Reply::Command(_) => return,
         }
-        self.progress.set(None);
-        self.busy.set(!newest);
+        change(self.progress, None);
+        change(self.busy, !newest);
     }
 
     fn show(&'static self, screen: Screen, newest: bool) {
@@ -199,8 +210,8 @@ impl Store {
         let shown = &mut *self.screen.write();
         let is_new = |problem: &Problem| shown.problems.iter().all(|old| old.key != problem.key);
         let stale = edited && shown.view == screen.view && screen.problems.iter().any(is_new);
-        self.problems.set(screen.problems.clone());
-        self.stale.set(stale);
+        change(self.problems, screen.problems.clone());
+        change(self.stale, stale);
         if stale {
             shown.sidebar = screen.sidebar;
         } else {
@@ -209,6 +220,7 @@ impl Store {
     }
 
     fn pause(&'static self) {
+        change(self.hurried, false);
         self.inner.write_value().history.release();
         self.write_address();
     }
