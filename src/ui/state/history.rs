@@ -34,6 +34,10 @@ impl History {
         std::mem::take(&mut self.in_gesture)
     }
 
+    pub fn is_held(&self) -> bool {
+        self.hold.is_some()
+    }
+
     pub fn release(&mut self) {
         self.hold = None;
     }
@@ -41,7 +45,7 @@ impl History {
     pub fn write(&mut self, link: &Keys) {
         let next = format!("#{link}");
         // Back may have moved to another entry whose `hashchange` is still to come.
-        if self.hold.is_some() || next == self.known || fragment() != self.known {
+        if self.is_held() || next == self.known || fragment() != self.known {
             return;
         }
         let Ok(history) = window().history() else { return };

@@ -21,8 +21,6 @@ use history::History;
 
 /// Input that pauses for this long reaches the address bar, so that a reload keeps it.
 const PAUSE_MS: i32 = 300;
-/// Edits that follow each other more closely than this are a drag, not typing.
-const DRAG_INTERVAL_MS: f64 = 60.0;
 
 /// The store lasts as long as the page, so closures hold it by reference.
 pub type State = &'static Store;
@@ -41,7 +39,7 @@ pub struct Store {
     /// The frame around an embed follows its height, and is not to be filled.
     pub fits_content: RwSignal<bool>,
     pub busy: RwSignal<bool>,
-    /// A drag is under way, and what is costly and not being watched can wait for its pause.
+    /// Input keeps coming, as in a drag; what is costly and unwatched waits for it to pause.
     pub hurried: RwSignal<bool>,
     pub progress: RwSignal<Option<f64>>,
     /// The latest reports of the slow cards, by id.
@@ -66,7 +64,6 @@ struct Inner {
     link: Keys,
     /// The keys were changed here, not read from a link.
     edited: bool,
-    last_edit_ms: f64,
 }
 
 impl Store {
@@ -127,12 +124,9 @@ impl Store {
         self.keys.set(keys);
         let hold = Timer::after(PAUSE_MS, move || self.pause());
         self.inner.update_value(|inner| {
+            change(self.hurried, inner.history.is_held());
             inner.history.continue_gesture(hold);
             inner.edited = true;
-            let now = js_sys::Date::now();
-            if now - std::mem::replace(&mut inner.last_edit_ms, now) < DRAG_INTERVAL_MS {
-                change(self.hurried, true);
-            }
         });
         self.ask();
     }
