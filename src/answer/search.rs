@@ -106,7 +106,7 @@ pub fn search(scenario: &Scenario, session: &mut Session) -> Result<SearchResult
         warnings,
         designs: frontier.designs as f64,
         best: best.map(|found| rows.row(&found)),
-        best_dense: search.best_dense_on(&frontier, &scenario.budget).map(|it| rows.row(&it)),
+        best_dense: search.dense().best(&scenario.budget).map(|it| rows.row(&it)),
         frontier: frontier.all.iter().map(|found| rows.row(found)).collect(),
     })
 }

@@ -17,14 +17,7 @@ pub struct Session {
     listener: Option<Box<dyn FnMut(Reply)>>,
     frontiers: Recent<Search, Frontier>,
     clouds: Recent<Search, Vec<Found>>,
-    bests: Recent<(Search, Budget), Bests>,
-}
-
-/// The lowest losses that meet a budget.
-#[derive(Clone, Copy)]
-pub struct Bests {
-    pub overall: Option<Found>,
-    pub dense: Option<Found>,
+    bests: Recent<(Search, Budget), Option<Found>>,
 }
 
 struct Recent<K, T>(VecDeque<(K, Rc<T>)>);
@@ -50,14 +43,12 @@ impl Session {
         })
     }
 
-    /// Several panels of one screen ask for these, and a safe margin makes each a walk.
-    pub fn bests(&mut self, search: &Search, budget: &Budget) -> Bests {
+    /// Several panels of one screen ask for it, and a safe margin makes it a walk.
+    pub fn best(&mut self, search: &Search, budget: &Budget) -> Option<Found> {
         let key = (search.clone(), *budget);
         *self.bests.recall(&key).unwrap_or_else(|| {
-            let frontier = self.frontier(search);
-            let overall = search.best_on(&frontier, budget);
-            self.bests
-                .remember(&key, Bests { overall, dense: search.best_dense_on(&frontier, budget) })
+            let best = search.best_on(&self.frontier(search), budget);
+            self.bests.remember(&key, best)
         })
     }
 

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::search::search_warnings;
-use super::session::Bests;
 use super::{Estimate, Session, estimate_model};
 use crate::cost::Budget;
 use crate::law::perplexity_gain;
@@ -15,6 +14,7 @@ use crate::units::Bytes;
 pub struct Verdict {
     pub search: Search,
     pub frontier: Rc<Frontier>,
+    pub dense_frontier: Rc<Frontier>,
     pub warnings: Vec<String>,
     pub best: Option<Found>,
     pub best_dense: Option<Found>,
@@ -75,26 +75,28 @@ pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Pr
     let frontier = session.frontier(&search);
     let unlimited = Search { memory: Bytes(f64::INFINITY), ..search.clone() };
     let unlimited_frontier = session.frontier(&unlimited);
-    let Bests { overall: best, dense: best_dense } = session.bests(&search, budget);
+    let (best, dense) = (session.best(&search, budget), search.dense());
+    let dense_frontier = session.frontier(&dense);
     let beats_best = |other: Option<&Found>| {
         other.is_some_and(|other| best.is_none_or(|best| other.loss < best.loss - 1e-9))
     };
-    let comparison = compare(scenario, &search, &frontier)?;
+    let comparison = compare(scenario, &search, [&frontier, &dense_frontier])?;
     let frontiers = [&frontier.all[..], &unlimited_frontier.all];
     let offers = offers(&search, budget, frontiers, best, comparison.model.loss);
     Ok(Verdict {
         warnings: search_warnings(scenario, &search, frontier.designs, best),
         best,
-        best_dense,
+        best_dense: session.best(&dense, budget),
         shown: scenario.picks.selected.map(|design| search.evaluate(design)).or(best),
         pinned: scenario.picks.pinned.iter().map(|&design| search.evaluate(design)).collect(),
         time_binds: beats_best(frontier.all.last()),
-        memory_binds: beats_best(session.bests(&unlimited, budget).overall.as_ref()),
+        memory_binds: beats_best(session.best(&unlimited, budget).as_ref()),
         memory_capped: search.memory < budget.memory,
         edges: best.map_or_else(Vec::new, |best| search.space.edges(&best.design)),
         comparison,
         offers,
         frontier,
+        dense_frontier,
         search,
     })
 }
@@ -151,7 +153,7 @@ fn offers(
 fn compare(
     scenario: &Scenario,
     search: &Search,
-    frontier: &Frontier,
+    [frontier, dense]: [&Frontier; 2],
 ) -> Result<Comparison, Problem> {
     let model = estimate_model(scenario, &scenario.model)?;
     let ms = model.central_ms();
@@ -163,7 +165,7 @@ fn compare(
         ms,
         within_memory: model.memory.total_bytes <= search.memory.0,
         rival: rival(&frontier.all),
-        dense_rival: rival(&frontier.dense),
+        dense_rival: rival(&dense.all),
         same_vocab: scenario.model.ends.vocab == search.space.vocab,
         model,
     })

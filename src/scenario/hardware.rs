@@ -144,7 +144,7 @@ fn packed(keys: &Keys) -> String {
 
 fn read_compared(reader: &mut Reader) -> Vec<Compared> {
     let owned = OWN.map(|key| reader.optional::<Compared>(&key));
-    let listed = reader.neutral::<String>(&COMPARE).to_lowercase();
+    let listed = reader.neutral::<String>(&COMPARE).to_ascii_lowercase();
     let mut ids: Vec<&str> = Vec::new();
     for id in listed.split(',').map(str::trim).filter(|&id| !id.is_empty() && id != NONE) {
         if !ids.contains(&id) {

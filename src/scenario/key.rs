@@ -62,7 +62,7 @@ impl Key {
         let canonical = match self.kind {
             Kind::Count(low, high) => number(text, low.into()..=high.into(), true),
             Kind::Number(low, high) => number(text, low..=high, false),
-            Kind::Switch => match text.to_lowercase().as_str() {
+            Kind::Switch => match text.to_ascii_lowercase().as_str() {
                 "1" | "true" | "on" | "yes" => Some("1".to_owned()),
                 "0" | "false" | "off" | "no" => Some("0".to_owned()),
                 _ => None,
@@ -138,7 +138,7 @@ pub fn quoted(text: &str) -> String {
 
 /// "; did you mean …?", or nothing if no known name is close.
 pub fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let typed = typed.to_lowercase();
+    let typed = typed.to_ascii_lowercase();
     let scored = known.map(|name| (strsim::sorensen_dice(&typed, name), name));
     let closest = scored.filter(|(score, _)| *score >= 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
     closest.map_or_else(String::new, |(_, name)| format!("; did you mean {name}?"))

@@ -14,8 +14,10 @@ impl Keys {
     /// Naming another profile drops what the link said of the old one, so that one device's
     /// figures never pass for another's.
     pub fn overridden(mut self, overrides: &Self) -> Self {
-        let overrides: Self =
-            overrides.iter().map(|(name, value)| (name.trim().to_lowercase(), value)).collect();
+        let overrides: Self = overrides
+            .iter()
+            .map(|(name, value)| (name.trim().to_ascii_lowercase(), value))
+            .collect();
         let replaced = KEYS.iter().filter(|key| {
             let values = self.get(key.name).zip(overrides.get(key.name));
             values.is_some_and(|(old, new)| !old.eq_ignore_ascii_case(new.trim()))

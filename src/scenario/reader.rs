@@ -49,7 +49,10 @@ impl FromStr for On {
 impl Reader {
     pub fn new(typed: &Keys) -> Self {
         Self {
-            typed: typed.iter().map(|(name, value)| (name.trim().to_lowercase(), value)).collect(),
+            typed: typed
+                .iter()
+                .map(|(name, value)| (name.trim().to_ascii_lowercase(), value))
+                .collect(),
             preset: BTreeSet::new(),
             read: BTreeSet::new(),
             written: Keys::default(),

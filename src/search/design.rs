@@ -94,7 +94,7 @@ impl FromStr for Design {
     type Err = BadDesign;
 
     fn from_str(text: &str) -> Result<Self, BadDesign> {
-        let lower = text.trim().to_lowercase();
+        let lower = text.trim().to_ascii_lowercase();
         let syntax = || BadDesign::Syntax(text.to_owned());
         let mut fields = lower.split(['-', '/']);
         let mut next = |prefix: &str, what: &'static str, most: u32| {

@@ -48,14 +48,12 @@ pub struct Found {
     pub loss: f64,
 }
 
-/// Each list is fastest first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frontier {
     /// The distinct buildable designs, before any budget.
     pub designs: u64,
+    /// Fastest first.
     pub all: Vec<Found>,
-    /// The frontier of the dense designs alone.
-    pub dense: Vec<Found>,
 }
 
 impl Found {
@@ -70,33 +68,41 @@ impl Found {
 impl Search {
     /// `progress` hears the share done, now and then, of a long search.
     pub fn frontier(&self, progress: &mut dyn FnMut(f64)) -> Frontier {
-        let (dense, routed) = self.routings();
         let (mut walk, mut stairs) = (Walk::new(self, progress), Staircase::new(self.objective));
-        walk.over(&dense, &mut stairs);
-        let dense = stairs.frontier();
-        walk.over(&routed, &mut stairs);
-        Frontier { designs: walk.designs, all: stairs.frontier(), dense }
+        walk.over(&self.routings(), &mut stairs);
+        Frontier { designs: walk.designs, all: stairs.frontier() }
+    }
+
+    /// The same search over the space's dense designs alone.
+    pub fn dense(&self) -> Self {
+        let mut dense = self.clone();
+        dense.space.routings.retain(|routing| routing.is_dense());
+        dense
     }
 
     /// The lowest loss that meets the budget, without finding the whole frontier.
     pub fn best(&self, budget: &Budget) -> Option<Found> {
-        let (dense, routed) = self.routings();
-        self.improve(None, &[routed, dense].concat(), budget)
+        self.improve(None, budget)
     }
 
     /// The same design as [`Search::best`], read off the frontier where it can be.
+    ///
+    /// The frontier orders central estimates. Ranges differ between designs, so when its last
+    /// design in time misses the margin, one just behind it may be the best that meets it.
     pub fn best_on(&self, frontier: &Frontier, budget: &Budget) -> Option<Found> {
-        self.best_of(&frontier.all, &self.space.routings, budget)
-    }
-
-    pub fn best_dense_on(&self, frontier: &Frontier, budget: &Budget) -> Option<Found> {
-        self.best_of(&frontier.dense, &self.routings().0, budget)
+        let in_time = |it: &Found| budget.allows(it.cost.time.of(self.objective));
+        let in_time = &frontier.all[..frontier.all.partition_point(in_time)];
+        let last = in_time.last()?;
+        match in_time.iter().rfind(|found| self.meets(budget, found)) {
+            Some(found) if found == last => Some(*found),
+            seed => self.improve(seed.copied(), budget),
+        }
     }
 
     /// The `most` lowest losses up to `max_loss` that meet the budget, best first.
     pub fn near(&self, budget: &Budget, max_loss: f64, most: usize) -> Vec<Found> {
         let mut goal = Lowest { search: self, budget, max_loss, most, found: Vec::new() };
-        self.walk(&self.space.routings, &mut goal);
+        self.walk(&mut goal);
         goal.found
     }
 
@@ -104,7 +110,7 @@ impl Search {
     pub fn ties(&self, budget: &Budget, best: Found, distance: f64) -> Ties {
         let ties = Ties { count: 0, fastest: best, smallest: best, top_two: None };
         let mut finder = TieFinder { search: self, budget, max_loss: best.loss + distance, ties };
-        self.walk(&self.space.routings, &mut finder);
+        self.walk(&mut finder);
         finder.ties
     }
 
@@ -154,34 +160,22 @@ impl Search {
         found.cost.memory() <= self.memory && budget.allows(self.judged(budget, found))
     }
 
-    /// Offers a goal the designs with these routings.
-    pub fn walk(&self, routings: &[Routing], goal: &mut dyn Goal) {
-        Walk::new(self, &mut |_| ()).over(routings, goal);
+    /// Offers a goal the designs that it wants.
+    pub fn walk(&self, goal: &mut dyn Goal) {
+        Walk::new(self, &mut |_| ()).over(&self.routings(), goal);
     }
 
-    /// The frontier orders central estimates. Ranges differ between designs, so when its last
-    /// design in time misses the margin, one just behind the frontier may be the best that meets it.
-    fn best_of(&self, frontier: &[Found], routings: &[Routing], budget: &Budget) -> Option<Found> {
-        let in_time = frontier.partition_point(|it| budget.allows(it.cost.time.of(self.objective)));
-        let last = frontier[..in_time].last()?;
-        match frontier[..in_time].iter().rfind(|found| self.meets(budget, found)) {
-            Some(found) if found == last => Some(*found),
-            seed => self.improve(seed.copied(), routings, budget),
-        }
-    }
-
-    fn improve(&self, seed: Option<Found>, routings: &[Routing], budget: &Budget) -> Option<Found> {
+    fn improve(&self, seed: Option<Found>, budget: &Budget) -> Option<Found> {
         let mut goal = Best { search: self, budget, found: seed };
-        self.walk(routings, &mut goal);
+        self.walk(&mut goal);
         goal.found
     }
 
-    /// The dense routing, and the others with the sparsest first: it tends to dominate the rest.
-    fn routings(&self) -> (Vec<Routing>, Vec<Routing>) {
-        let (dense, mut routed): (Vec<Routing>, Vec<Routing>) =
-            self.space.routings.iter().partition(|routing| routing.is_dense());
-        routed.sort_by(|a, b| a.sparsity().total_cmp(&b.sparsity()));
-        (dense, routed)
+    /// The sparsest first: it tends to dominate the rest.
+    fn routings(&self) -> Vec<Routing> {
+        let mut routings = self.space.routings.clone();
+        routings.sort_by(|a, b| a.sparsity().total_cmp(&b.sparsity()));
+        routings
     }
 
     fn kv_heads_at(&self, width: u32) -> Vec<u32> {

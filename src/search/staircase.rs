@@ -56,6 +56,7 @@ impl Staircase {
     }
 
     /// A tie in time is not domination: the sweep breaks it.
+    #[cold]
     fn is_dominated_by_swept(&self, corner: &Corner) -> bool {
         let swept = &self.candidates[..self.swept];
         let faster = swept.partition_point(|it| it.cost.time.of(self.objective) < corner.time);
@@ -85,6 +86,7 @@ fn bin(time: Seconds) -> usize {
 }
 
 impl Goal for Staircase {
+    #[inline]
     fn wants(&self, corner: &Corner) -> bool {
         let bin = bin(corner.time);
         corner.loss < self.least_before(bin)

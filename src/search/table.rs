@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Search;
-use super::tree::{Load, Tree};
+use super::tree::{Load, Node, Tree};
 use crate::cost::Cost;
 use crate::model::{Attention, Block, Ffn, Routing, Site};
 use crate::precision::Storage;
@@ -37,14 +37,23 @@ pub struct Ffns {
     width_factor: f64,
     /// NaN until needed.
     losses: Vec<f64>,
-    /// Where each choice's tiers start in `costs`, once it has been priced.
-    priced: Vec<Option<u32>>,
+    /// Each choice's place in `bounds` and `costs`, once it has been priced.
+    places: Vec<Option<u32>>,
+    bounds: Vec<Node>,
     costs: Vec<Cost>,
 }
 
 impl Group<'_> {
     pub fn site(&self, tier: usize) -> Site {
         Site::new(self.width, tier, self.routing.experts)
+    }
+
+    pub fn load(&self, cost: &Cost) -> Load {
+        Load { time: cost.time.of(self.search.objective).0, bytes: cost.stored.0 }
+    }
+
+    fn leaf(&self, tiers: &[Cost], loss: f64) -> Node {
+        Node::leaf(tiers[..self.tiers].iter().map(|cost| self.load(cost)), loss, tiers[0].working.0)
     }
 
     fn price(&self, block: &Block) -> impl Iterator<Item = Cost> {
@@ -54,20 +63,16 @@ impl Group<'_> {
 
 impl Mixers {
     pub fn fill(&mut self, group: Group) {
-        let Search { space, law, objective, .. } = group.search;
+        let Search { space, law, .. } = group.search;
         self.kv_heads = group.search.kv_heads_at(group.width);
         self.costs.clear();
         let attention = |kv_heads| Attention::of_design(group.width, kv_heads, space.head_dim);
         for &kv_heads in &self.kv_heads {
             self.costs.extend(group.price(&Block::Attention(attention(kv_heads))));
         }
-        self.tree.fill(self.kv_heads.len(), group.tiers, |choice, loads| {
-            let costs = &self.costs[choice * group.tiers..];
-            for (load, cost) in loads.iter_mut().zip(costs) {
-                *load = Load { time: cost.time.of(*objective).0, bytes: cost.stored.0 };
-            }
-            let kv_dim = attention(self.kv_heads[choice]).kv_dim();
-            (law.kv_term(f64::from(kv_dim)), costs[0].working.0)
+        self.tree.fill(self.kv_heads.len(), |choice| {
+            let loss = law.kv_term(f64::from(attention(self.kv_heads[choice]).kv_dim()));
+            group.leaf(&self.costs[choice * group.tiers..], loss)
         });
     }
 }
@@ -99,8 +104,9 @@ impl Ffns {
         self.width_factor = search.law.width_factor(f64::from(width), routing.sparsity());
         self.losses.clear();
         self.losses.resize(self.widths.len(), f64::NAN);
-        self.priced.clear();
-        self.priced.resize(self.widths.len(), None);
+        self.places.clear();
+        self.places.resize(self.widths.len(), None);
+        self.bounds.clear();
         self.costs.clear();
     }
 
@@ -114,19 +120,24 @@ impl Ffns {
         self.losses[choice]
     }
 
-    /// Tier by tier.
     #[inline]
-    pub fn costs(&mut self, group: Group, choice: usize) -> &[Cost] {
-        let start = self.priced[choice].unwrap_or_else(|| self.price(group, choice));
-        &self.costs[start as usize..][..group.tiers]
+    pub fn bound(&mut self, group: Group, choice: usize) -> &Node {
+        let place = self.places[choice].unwrap_or_else(|| self.price(group, choice));
+        &self.bounds[place as usize]
+    }
+
+    /// Tier by tier, of a choice that has been bounded.
+    pub fn costs(&self, group: Group, choice: usize) -> &[Cost] {
+        &self.costs[self.places[choice].expect("a leaf is bounded first") as usize * group.tiers..]
     }
 
     #[cold]
     fn price(&mut self, group: Group, choice: usize) -> u32 {
-        let start = self.costs.len() as u32;
-        self.priced[choice] = Some(start);
+        let place = self.bounds.len();
+        self.places[choice] = Some(place as u32);
         let block = Block::Ffn(Ffn::of_design(self.widths[choice], group.routing));
         self.costs.extend(group.price(&block));
-        start
+        self.bounds.push(group.leaf(&self.costs[place * group.tiers..], 0.0));
+        place as u32
     }
 }

@@ -2,6 +2,10 @@
 //!
 //! Quantised sizes and refitted laws are not monotone along an axis, so no corner bounds a box.
 
+/// A format promotes the values, the down projection, both or neither.
+pub const MAX_TIERS: usize = 4;
+pub const ROOT: usize = 1;
+
 /// What one choice on an axis contributes in one tier of the format.
 ///
 /// For a block this is its time and stored bytes; for a depth, both are its layers in the tier.
@@ -13,67 +17,67 @@ pub struct Load {
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
-    pub loss: f64,
-    worst_loss: f64,
+    /// Zero in the tiers that the format does not have.
+    pub loads: [Load; MAX_TIERS],
     pub working: f64,
+    pub loss: f64,
+    /// How much the loss varies below the node, or -1 at a leaf.
+    pub spread: f64,
 }
 
 /// A binary heap: node `n` has children `2n` and `2n + 1`, and the leaves come last.
 #[derive(Default)]
 pub struct Tree {
-    tiers: usize,
     leaves: usize,
     nodes: Vec<Node>,
-    loads: Vec<Load>,
 }
 
-pub const ROOT: usize = 1;
+impl Load {
+    #[inline]
+    pub fn add(&mut self, block: Self, layers: Self) {
+        self.time += block.time * layers.time;
+        self.bytes += block.bytes * layers.bytes;
+    }
+}
+
+impl Node {
+    pub fn leaf(tiers: impl Iterator<Item = Load>, loss: f64, working: f64) -> Self {
+        let mut loads = [Load::default(); MAX_TIERS];
+        tiers.enumerate().for_each(|(tier, load)| loads[tier] = load);
+        Self { loads, working, loss, spread: -1.0 }
+    }
+
+    fn over(a: &Self, b: &Self) -> Self {
+        let loss = least(a.loss, b.loss);
+        let worst = |node: &Self| node.loss + node.spread.max(0.0);
+        Self {
+            loads: std::array::from_fn(|tier| Load {
+                time: least(a.loads[tier].time, b.loads[tier].time),
+                bytes: least(a.loads[tier].bytes, b.loads[tier].bytes),
+            }),
+            working: least(a.working, b.working),
+            loss,
+            spread: (worst(a).max(worst(b)) - loss).max(0.0),
+        }
+    }
+}
 
 impl Tree {
-    /// Fills the tree anew, reusing its memory. `leaf` writes a choice's loads and returns its
-    /// loss term and working bytes.
-    pub fn fill(
-        &mut self,
-        leaves: usize,
-        tiers: usize,
-        mut leaf: impl FnMut(usize, &mut [Load]) -> (f64, f64),
-    ) {
-        (self.leaves, self.tiers) = (leaves, tiers);
+    /// Fills the tree anew, reusing its memory.
+    pub fn fill(&mut self, leaves: usize, mut leaf: impl FnMut(usize) -> Node) {
+        self.leaves = leaves;
         self.nodes.resize(2 * leaves, Node::default());
-        self.loads.resize(2 * leaves * tiers, Load::default());
         for node in leaves..2 * leaves {
-            let (loss, working) = leaf(self.choice(node), &mut self.loads[node * tiers..][..tiers]);
-            self.nodes[node] = Node { loss, worst_loss: loss, working };
+            self.nodes[node] = leaf(self.choice(node));
         }
         for node in (ROOT..leaves).rev() {
-            let [a, b] = [self.nodes[2 * node], self.nodes[2 * node + 1]];
-            self.nodes[node] = Node {
-                loss: least(a.loss, b.loss),
-                worst_loss: -least(-a.worst_loss, -b.worst_loss),
-                working: least(a.working, b.working),
-            };
-            for tier in 0..tiers {
-                let [a, b] = [2 * node, 2 * node + 1].map(|child| self.loads[child * tiers + tier]);
-                self.loads[node * tiers + tier] =
-                    Load { time: least(a.time, b.time), bytes: least(a.bytes, b.bytes) };
-            }
+            self.nodes[node] = Node::over(&self.nodes[2 * node], &self.nodes[2 * node + 1]);
         }
     }
 
     #[inline]
     pub fn node(&self, node: usize) -> &Node {
         &self.nodes[node]
-    }
-
-    #[inline]
-    pub fn loads(&self, node: usize) -> &[Load] {
-        &self.loads[node * self.tiers..][..self.tiers]
-    }
-
-    /// How much the loss varies below a node, or -1 at a leaf.
-    #[inline]
-    pub fn spread(&self, node: usize) -> f64 {
-        if node < self.leaves { self.nodes[node].worst_loss - self.nodes[node].loss } else { -1.0 }
     }
 
     /// A leaf's place on the axis. The deepest row of the heap holds the first choices, so that
@@ -85,6 +89,6 @@ impl Tree {
 }
 
 #[inline]
-fn least(a: f64, b: f64) -> f64 {
+pub fn least(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }

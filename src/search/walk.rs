@@ -6,7 +6,7 @@
 //! holds to the last bit, and at a leaf it is the evaluator's own result.
 
 use super::table::{Ffns, Group, Mixers};
-use super::tree::{Load, ROOT, Tree};
+use super::tree::{Load, MAX_TIERS, Node, ROOT, Tree, least};
 use super::{Design, Found, Search};
 use crate::cost::Cost;
 use crate::model::{Ends, Routing};
@@ -39,6 +39,7 @@ pub struct Walk<'a> {
     mixers: Mixers,
     ffns: Ffns,
     ends: Cost,
+    ends_load: Load,
     groups_done: usize,
     unreported: usize,
     /// The buildable designs in the groups walked so far.
@@ -52,17 +53,18 @@ struct Region {
     mixer: usize,
     first_ffn: usize,
     last_ffn: usize,
+    /// At the first and the last.
+    ffn_losses: [f64; 2],
 }
 
 impl<'a> Walk<'a> {
     pub fn new(search: &'a Search, progress: &'a mut dyn FnMut(f64)) -> Self {
         let (format, layers) = (&search.evaluator.formats.weights, &search.space.layers);
         let mut depths = Tree::default();
-        depths.fill(layers.len(), format.tiers(), |choice, loads| {
-            for (load, count) in loads.iter_mut().zip(format.tier_counts(layers[choice])) {
-                *load = Load { time: f64::from(count), bytes: f64::from(count) };
-            }
-            (search.law.depth_term(f64::from(layers[choice])), 0.0)
+        depths.fill(layers.len(), |choice| {
+            let counts = format.tier_counts(layers[choice]).into_iter().map(f64::from);
+            let loss = search.law.depth_term(f64::from(layers[choice]));
+            Node::leaf(counts.map(|count| Load { time: count, bytes: count }), loss, 0.0)
         });
         Self {
             progress,
@@ -71,6 +73,7 @@ impl<'a> Walk<'a> {
             mixers: Mixers::default(),
             ffns: Ffns::default(),
             ends: Cost::default(),
+            ends_load: Load::default(),
             groups_done: 0,
             unreported: 0,
             designs: 0,
@@ -78,7 +81,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Offers the goal each design with one of these routings that fits in memory, if it wants it.
-    pub fn over(&mut self, routings: &[Routing], goal: &mut dyn Goal) {
+    pub fn over<G: Goal + ?Sized>(&mut self, routings: &[Routing], goal: &mut G) {
         let space = &self.group.search.space;
         let widths = coarse_to_fine(space.buildable_widths().collect());
         for &routing in routings {
@@ -95,66 +98,80 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn walk_group(&mut self, group: Group<'a>, goal: &mut dyn Goal) {
+    fn walk_group<G: Goal + ?Sized>(&mut self, group: Group<'a>, goal: &mut G) {
         let Search { evaluator, space, .. } = group.search;
         self.group = group;
         self.ends = evaluator.ends(&Ends::of_design(group.width, space.vocab), group.site(0));
+        self.ends_load = group.load(&self.ends);
         self.mixers.fill(group);
         self.ffns.reset(group);
         let shapes = self.mixers.kv_heads.len() * self.ffns.widths.len();
         self.designs += shapes as u64 * space.layers.len() as u64;
         for run in if shapes > 0 { self.ffns.runs.clone() } else { Vec::new() } {
             let (first_ffn, last_ffn) = (run.start, run.end - 1);
-            self.visit(Region { depth: ROOT, mixer: ROOT, first_ffn, last_ffn }, goal);
+            let ffn_losses = [first_ffn, last_ffn].map(|ffn| self.ffns.loss(group, ffn));
+            self.visit(&Region { depth: ROOT, mixer: ROOT, first_ffn, last_ffn, ffn_losses }, goal);
         }
     }
 
-    fn visit(&mut self, region: Region, goal: &mut dyn Goal) {
-        let Region { depth, mixer, first_ffn, last_ffn } = region;
-        let [first, last] = [first_ffn, last_ffn].map(|ffn| self.ffns.loss(self.group, ffn));
-        let corner = self.corner(region, if first < last { first } else { last });
-        if corner.memory > self.group.search.memory || !goal.wants(&corner) {
-            return;
+    /// Half of all regions end here, so it is worth inlining into each place that splits one.
+    #[expect(clippy::inline_always, reason = "measured")]
+    #[inline(always)]
+    fn visit<G: Goal + ?Sized>(&mut self, region: &Region, goal: &mut G) {
+        let corner = self.corner(region);
+        if corner.memory <= self.group.search.memory && goal.wants(&corner) {
+            self.split(region, corner.loss, goal);
         }
-        // Split the axis along which the loss varies most. One that cannot be split has -1.
-        let (by_depth, by_mixer) = (self.depths.spread(depth), self.mixers.tree.spread(mixer));
+    }
+
+    /// Along the axis where the loss varies most. The slower half goes first, because its designs
+    /// then lower few of the staircase's bins.
+    fn split<G: Goal + ?Sized>(&mut self, region: &Region, loss: f64, goal: &mut G) {
+        let Region { depth, mixer, first_ffn, last_ffn, ffn_losses: [first, last] } = *region;
+        // An axis that cannot be split has -1.
+        let (by_depth, by_mixer) =
+            (self.depths.node(depth).spread, self.mixers.tree.node(mixer).spread);
         let by_ffn = if first_ffn < last_ffn { (first - last).abs() } else { -1.0 };
-        let halves = if by_ffn >= 0.0 && by_ffn >= by_depth && by_ffn >= by_mixer {
-            let middle = first_ffn.midpoint(last_ffn);
-            [Region { last_ffn: middle, ..region }, Region { first_ffn: middle + 1, ..region }]
+        let [mut slower, mut faster] = [*region; 2];
+        if by_ffn >= 0.0 && by_ffn >= by_depth && by_ffn >= by_mixer {
+            faster.last_ffn = first_ffn.midpoint(last_ffn);
+            slower.first_ffn = faster.last_ffn + 1;
+            faster.ffn_losses[1] = self.ffns.loss(self.group, faster.last_ffn);
+            slower.ffn_losses[0] = self.ffns.loss(self.group, slower.first_ffn);
         } else if by_depth >= 0.0 && by_depth >= by_mixer {
-            [2 * depth, 2 * depth + 1].map(|depth| Region { depth, ..region })
+            (faster.depth, slower.depth) = (2 * depth, 2 * depth + 1);
         } else if by_mixer >= 0.0 {
-            [2 * mixer, 2 * mixer + 1].map(|mixer| Region { mixer, ..region })
+            (faster.mixer, slower.mixer) = (2 * mixer, 2 * mixer + 1);
         } else {
-            return goal.take(self.found(region, corner.loss));
-        };
-        // The slower half first: its designs then lower few of the staircase's bins.
-        self.visit(halves[1], goal);
-        self.visit(halves[0], goal);
+            return goal.take(self.found(region, loss));
+        }
+        self.visit(&slower, goal);
+        self.visit(&faster, goal);
     }
 
-    #[inline]
-    fn corner(&mut self, region: Region, ffn_loss: f64) -> Corner {
-        let objective = self.group.search.objective;
-        let (counts, mixers) = (self.depths.loads(region.depth), &self.mixers.tree);
-        let (mut time, mut stored) = (self.ends.time.of(objective), self.ends.stored);
-        for (load, count) in mixers.loads(region.mixer).iter().zip(counts) {
-            time += Seconds(load.time) * count.time;
-            stored += Bytes(load.bytes) * count.bytes;
+    #[expect(clippy::inline_always, reason = "measured")]
+    #[inline(always)]
+    fn corner(&mut self, region: &Region) -> Corner {
+        let (depth, mixer) = (self.depths.node(region.depth), self.mixers.tree.node(region.mixer));
+        let ffn = self.ffns.bound(self.group, region.first_ffn);
+        let mut sum = self.ends_load;
+        for block in [&mixer.loads, &ffn.loads] {
+            sum.add(block[0], depth.loads[0]);
+            if self.group.tiers > 1 {
+                (1..MAX_TIERS).for_each(|tier| sum.add(block[tier], depth.loads[tier]));
+            }
         }
-        let ffn = self.ffns.costs(self.group, region.first_ffn);
-        for (cost, count) in ffn.iter().zip(counts) {
-            time += cost.time.of(objective) * count.time;
-            stored += cost.stored * count.bytes;
+        let working = self.ends.working.max(Bytes(mixer.working)).max(Bytes(ffn.working));
+        let [first, last] = region.ffn_losses;
+        Corner {
+            time: Seconds(sum.time),
+            memory: Bytes(sum.bytes) + working,
+            loss: depth.loss + (least(first, last) + mixer.loss),
+            routing: self.group.routing,
         }
-        let mixer = mixers.node(region.mixer);
-        let working = self.ends.working.max(Bytes(mixer.working)).max(ffn[0].working);
-        let loss = self.depths.node(region.depth).loss + (ffn_loss + mixer.loss);
-        Corner { time, memory: stored + working, loss, routing: self.group.routing }
     }
 
-    fn found(&mut self, leaf: Region, loss: f64) -> Found {
+    fn found(&mut self, leaf: &Region, loss: f64) -> Found {
         let Group { search: Search { space, .. }, width, routing, tiers } = self.group;
         let mixer = self.mixers.tree.choice(leaf.mixer);
         let design = Design {
@@ -170,7 +187,7 @@ impl<'a> Walk<'a> {
         for parts in
             [&self.mixers.costs[mixer * tiers..], self.ffns.costs(self.group, leaf.first_ffn)]
         {
-            for (part, count) in parts.iter().zip(self.depths.loads(leaf.depth)) {
+            for (part, count) in parts[..tiers].iter().zip(self.depths.node(leaf.depth).loads) {
                 cost = cost.plus(count.time as u32, part);
             }
         }

@@ -93,7 +93,7 @@ fn of_design(scenario: &Scenario, session: &mut Session) -> Result<Report, Probl
         return Ok(Vec::new());
     }
     let search = scenario.search()?;
-    let best = || session.bests(&search, &scenario.budget).overall.map(|it| it.design);
+    let best = || session.best(&search, &scenario.budget).map(|it| it.design);
     let Some(design) = scenario.picks.selected.or_else(best) else { return Ok(Vec::new()) };
     Ok(timeline(&answer::estimate_model(scenario, &design.model())?, scenario))
 }

@@ -29,7 +29,7 @@ impl<'a> Least<'a> {
     ) -> Option<Found> {
         let mut goal =
             Self { search, budget, max_loss, measure, record: f64::INFINITY, found: None };
-        search.walk(&search.space.routings, &mut goal);
+        search.walk(&mut goal);
         goal.found
     }
 }

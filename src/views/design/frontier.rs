@@ -15,7 +15,7 @@ const ANSWER: Ink = Ink::Series(0);
 
 /// `None` if no design fits in memory.
 pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<Plot> {
-    let (all, dense) = (&verdict.frontier.all, &verdict.frontier.dense);
+    let (all, dense) = (&verdict.frontier.all, &verdict.dense_frontier.all);
     let points = |list: &[Found]| list.iter().map(|found| point(found, verdict)).collect();
     let (x, y) = axes(verdict, scenario)?;
     let mut plot = Plot::new(TITLE, alt(verdict, scenario), x, y).with(Layer::Cloud(points(cloud)));
@@ -115,7 +115,7 @@ fn costs(ms: f64, memory: f64, loss: f64) -> String {
 
 /// Room for the frontier's useful part, the budget and everything that is singled out.
 fn axes(verdict: &Verdict, scenario: &Scenario) -> Option<(Axis, Axis)> {
-    let (all, dense) = (&verdict.frontier.all, &verdict.frontier.dense);
+    let (all, dense) = (&verdict.frontier.all, &verdict.dense_frontier.all);
     let (fastest, lowest) = (all.first()?, all.last()?);
     let first = verdict.best.is_none().then_some(fastest);
     let kept = [

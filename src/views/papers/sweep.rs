@@ -233,7 +233,7 @@ fn table(points: &[Point], what: &str) -> Table {
         Column::new("To the ridge", "").explained("The peak over the roof: what higher intensity could gain besides."),
     ];
     Table::new(
-        &what.to_lowercase().replace([' ', '/'], "-"),
+        &what.to_ascii_lowercase().replace([' ', '/'], "-"),
         "Inference potential",
         columns,
         points.iter().map(row).collect(),

@@ -67,7 +67,7 @@ fn assert_exact(search: &Search, budget: Budget, place: f64) {
     let dense = || all.iter().filter(|found| found.design.routing.is_dense());
     assert_eq!(frontier.designs, designs(search).len() as u64);
     assert_eq!(frontier.all, sweep(all.iter()));
-    assert_eq!(frontier.dense, sweep(dense()));
+    assert_eq!(search.dense().frontier(&mut |_| ()).all, sweep(dense()));
 
     // A budget exactly on one design's time is the hardest to get right.
     let Some(on_the_line) = all.get((place * all.len() as f64) as usize) else { return };
@@ -76,7 +76,7 @@ fn assert_exact(search: &Search, budget: Budget, place: f64) {
     let best = *sweep(all.iter().filter(meets)).last().unwrap();
     assert_eq!(search.best(&budget), Some(best));
     assert_eq!(search.best_on(&frontier, &budget), Some(best));
-    assert_eq!(search.best_dense_on(&frontier, &budget), sweep(dense().filter(meets)).pop());
+    assert_eq!(search.dense().best(&budget), sweep(dense().filter(meets)).pop());
 
     let close: Vec<_> = all.iter().filter(meets).filter(|it| it.loss <= best.loss + 0.1).collect();
     let ties = search.ties(&budget, best, 0.1);
