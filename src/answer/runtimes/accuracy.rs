@@ -168,7 +168,7 @@ fn point(row: &Measurement, prediction: Prediction) -> AccuracyPoint {
         runtime: row.setup.name(),
         model: row.model,
         weights: row.format.to_string(),
-        test: row.speed.test.to_string(),
+        test: format!("{:#}", row.speed.test),
         phase: row.speed.test.phase(),
         tokens_per_s: row.speed.tokens_per_s,
         tokens_per_s_predicted: row.speed.tokens_per_s * prediction.ratio,

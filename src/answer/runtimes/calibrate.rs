@@ -5,20 +5,21 @@ use std::io::Read;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::conditions::{Conditions, Gathered};
+use super::conditions::{Conditions, Gathered, PlacedRow};
 use super::identify::own_models;
 use super::trial::{OwnSpeed, Trial, uncalibrated};
 use crate::answer::File;
 use crate::fit::runtime::{self as fit, Timed};
-use crate::formats::bench;
+use crate::formats::{bench, table};
 use crate::hardware::runtime::{Kind, Subject};
 use crate::profiles::runtimes::{Speed, Speeds, Test};
 use crate::report::significant;
 use crate::scenario::runtime::{self, Fit, Measured};
 use crate::scenario::{Keys, Problem, Scenario};
+use crate::workload::Workload;
 
 /// One byte past the reader's limit, so that it can name the limit.
-const MOST_BYTES: u64 = 10_000_001;
+const MOST_BYTES: u64 = table::MAX_BYTES as u64 + 1;
 /// What the link spends on measured speeds, in characters.
 const MEASURED_ROOM: usize = 150;
 const SPEEDS_A_MODEL: usize = 4;
@@ -70,7 +71,9 @@ pub fn calibrate(scenario: &Scenario, files: Vec<File>) -> Result<Calibration, P
 
     let terms = fit::calibrate(&fitted.kernels, &timed);
     let mut kernels = fitted.kernels.clone();
-    terms.iter().for_each(|&(term, value)| kernels.costs[term] = value);
+    for &(term, value) in &terms {
+        kernels.costs[term] = value;
+    }
     let squares = timed.iter().map(|row| {
         kernels.fused_attention = row.fused_attention;
         row.ratio(&row.roof, &kernels).ln().powi(2)
@@ -102,10 +105,7 @@ pub fn calibrate(scenario: &Scenario, files: Vec<File>) -> Result<Calibration, P
     })
 }
 
-/// Each row, with its file's name where there are several.
-fn readings(
-    files: Vec<File>,
-) -> Result<Vec<(String, Result<bench::Reading, bench::BadRow>)>, Problem> {
+fn readings(files: Vec<File>) -> Result<Vec<PlacedRow>, Problem> {
     let (several, mut all) = (files.len() > 1, Vec::new());
     for File { name, reader } in files {
         let failed = |cause: &dyn std::fmt::Display| Problem::general(format!("{name}: {cause}"));
@@ -120,8 +120,11 @@ fn readings(
 
 fn typed(scenario: &Scenario) -> Result<Gathered, Problem> {
     let workload = &scenario.workload;
-    let (prompt, cached, batch) =
-        (workload.prefill_tokens() as u32, workload.cached, workload.batch);
+    if workload.policy != Workload::text(1, 1).policy {
+        let message = "typed speeds must be of a text workload, without cameras or an action head";
+        return Err(Problem::new(runtime::TYPED_DECODE.name, message));
+    }
+    let (prompt, cached, batch) = (workload.prompt, workload.cached, workload.batch);
     let tests = [
         (runtime::TYPED_PREFILL, Test { prompt, generated: 0, depth: cached, batch }),
         (

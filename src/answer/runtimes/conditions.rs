@@ -12,6 +12,9 @@ use crate::scenario::{Keys, Problem, Scenario, device, model, quoted, runtime};
 /// More rows than this that cannot be used are only counted.
 const MOST_NAMED: usize = 12;
 
+/// A row and, where there are several files, its file's name and a comma.
+pub type PlacedRow = (String, Result<Reading, BadRow>);
+
 /// The rows that can be used, and the scenario changed to match them.
 pub struct Gathered {
     pub scenario: Scenario,
@@ -29,7 +32,6 @@ pub struct Conditions<'a> {
 }
 
 struct Usable<'a> {
-    /// The file's name and a comma, where there are several.
     place: &'a str,
     reading: &'a Reading,
     trial: Trial,
@@ -41,17 +43,14 @@ impl<'a> Conditions<'a> {
         Self { runtime, backend, gpu: if backend == "cpu" { "" } else { gpu }, threads: *threads }
     }
 
-    pub fn gather(
-        scenario: &Scenario,
-        rows: &'a [(String, Result<Reading, BadRow>)],
-    ) -> Result<Gathered, Problem> {
+    pub fn gather(scenario: &Scenario, rows: &'a [PlacedRow]) -> Result<Gathered, Problem> {
         let (mut identifier, mut usable, mut refusals) =
             (Identifier::new(scenario), Vec::new(), Vec::new());
         for (place, row) in rows {
             match row.as_ref().map(|reading| (reading, identifier.trial(reading))) {
                 Ok((reading, Ok(trial))) => usable.push(Usable { place, reading, trial }),
                 Ok((reading, Err(cause))) => {
-                    refusals.push(format!("{place}line {}: {cause}", reading.line))
+                    refusals.push(format!("{place}line {}: {cause}", reading.line));
                 }
                 Err(bad) => refusals.push(format!("{place}{bad}")),
             }

@@ -94,7 +94,7 @@ impl Trial {
             line: self.line,
             model: self.model.name.clone(),
             weights: self.formats.weights.to_string(),
-            test: test.to_string(),
+            test: format!("{test:#}"),
             phase: test.phase(),
             tokens_per_s,
             tokens_per_s_profile: self.predicted(&self.evaluator(profile)?),

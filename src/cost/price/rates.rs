@@ -12,6 +12,8 @@ use crate::workload::Stage;
 
 /// Matrix-vector kernels take a few tokens at a time, and matrix kernels the rest.
 const MOST_VECTORS: f64 = 8.0;
+/// The FLOPs that an elementwise kernel hides behind a byte of traffic. Only a scan does more.
+const HIDDEN_FLOPS: f64 = 2.0;
 
 /// A runtime's kernels on one roof, as seconds for each unit of work.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +29,10 @@ pub struct Rates {
     ggml_flop: f64,
     prefill_attention_flop: f64,
     decode_attention_flop: f64,
-    elementwise_flop: f64,
+    scan_flop: f64,
+    /// What feeding the matrix units adds to each FLOP of a matrix product.
+    issue_flop: f64,
+    expert_slowdown: f64,
     tile_rows: f64,
     packings: [PackingRates; Packing::COUNT],
     kernel: Seconds,
@@ -39,8 +44,6 @@ pub struct Rates {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct PackingRates {
     unpack_byte: f64,
-    /// What the vector units add to each FLOP of a matrix product.
-    vector_flop: f64,
     slowdown: f64,
 }
 
@@ -85,8 +88,6 @@ impl Rates {
         let issue = costs[Term::Issue] * vector;
         let packing_rates = |packing: Packing| PackingRates {
             unpack_byte: costs[Term::Unpack] * costs[Knob::Unpack(packing)] * vector,
-            vector_flop: issue
-                + if packing.is_blocked() { costs[Term::Rescale] * vector } else { 0.0 },
             slowdown: 1.0 + costs[Term::Matmul] * costs[Knob::Matmul(packing)],
         };
         let micros = |term: Term| Seconds(costs[term] * 1e-6);
@@ -99,7 +100,9 @@ impl Rates {
             ggml_flop: if kernels.integer { 0.0 } else { half },
             prefill_attention_flop: half * (1.0 + costs[Term::Attention]) + issue,
             decode_attention_flop: half + costs[Term::Lookup] * vector,
-            elementwise_flop: half + costs[Term::Elementwise] * vector,
+            scan_flop: costs[Term::Scan] * vector,
+            issue_flop: issue,
+            expert_slowdown: 1.0 + costs[Term::Experts],
             tile_rows: costs[Term::Tile],
             packings: std::array::from_fn(|at| packing_rates(Packing::VARIANTS[at])),
             kernel: micros(Term::KernelUs),
@@ -136,7 +139,14 @@ impl Rates {
                     if several { self.prefill_attention_flop } else { self.decode_attention_flop };
                 [flops * flop, bytes * self.cache_byte + flops / flops_per_score * self.score]
             }
-            Class::Elementwise => [flops * self.elementwise_flop, bytes * self.activation_byte],
+            Class::Elementwise => {
+                let exposed =
+                    Seconds((flops - HIDDEN_FLOPS * bytes) * self.scan_flop).max(Seconds::ZERO);
+                [
+                    flops * self.flop[Arithmetic::Fp16 as usize] + exposed.0,
+                    bytes * self.activation_byte,
+                ]
+            }
         };
         limits.map(Seconds)
     }
@@ -156,12 +166,12 @@ impl Rates {
         if matches!(weights.storage, Storage::Ggml(_)) && self.ggml_flop > flop {
             flop = self.ggml_flop;
         }
+        let slowdown = rates.slowdown * if weights.routed { self.expert_slowdown } else { 1.0 };
         let (flops, one_row) = (work.flops.0, 2.0 * weights.elements);
-        let tiled =
-            (flops + one_row * self.tile_rows) * (flop + rates.vector_flop) * rates.slowdown;
-        // Unpacking a weight costs half as much as a byte of them, whatever its width.
+        let tiled = (flops + one_row * self.tile_rows) * (flop + self.issue_flop) * slowdown;
+        // Unpacking costs mostly by the byte, and a little by the weight.
         let one_vector =
-            (weights.bytes.0 + 0.5 * weights.elements) * rates.unpack_byte + one_row * flop;
+            (weights.bytes.0 + weights.elements / 8.0) * rates.unpack_byte + one_row * flop;
         let compute = if flops <= one_row * MOST_VECTORS {
             Seconds(one_vector * flops / one_row).min(Seconds(tiled))
         } else {

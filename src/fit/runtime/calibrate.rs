@@ -25,8 +25,8 @@ fn latitude(term: Term) -> f64 {
     match term {
         Term::Bandwidth | Term::Matmul => 1.5,
         Term::Unpack | Term::Attention | Term::Lookup | Term::Scores => 0.8,
-        Term::KernelUs | Term::RouterUs | Term::Rescale | Term::Issue | Term::Tile => 0.6,
-        Term::Activations | Term::Cache | Term::RampUs | Term::PassUs | Term::Elementwise => 0.5,
+        Term::KernelUs | Term::RouterUs | Term::Experts | Term::Issue | Term::Tile => 0.6,
+        Term::Activations | Term::Cache | Term::RampUs | Term::PassUs | Term::Scan => 0.5,
     }
 }
 

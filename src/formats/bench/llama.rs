@@ -6,6 +6,8 @@ use crate::profiles::runtimes::{Era, Speed, Test};
 
 /// The first build numbers of 2024 and of 2025. A shallow clone counts only a few commits.
 const BUILDS: [u32; 3] = [1_000, 1_742, 4_404];
+/// The newest build known to leave flash attention off unless asked. Later ones choose.
+const LAST_UNFUSED_BUILD: u32 = 9_222;
 
 /// What the lines around a Markdown table say.
 pub struct Log<'a> {
@@ -51,13 +53,16 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
     // Old builds have no micro-batch; Markdown leaves out a column that holds the default.
     let chunks = [record.count(&["n_ubatch"])?, record.count(&["n_batch"])?];
     let chunk = chunks[0].unwrap_or(512).min(chunks[1].unwrap_or(u32::MAX)).max(1);
-    let era = era(record, log);
+    let build = record.text(&["build_number"]).parse().ok().or(log.build_after(record.line));
+    let build = build.filter(|&build| build >= BUILDS[0]);
     let fused = if record.has(&["flash_attn", "fa"]) {
         record.switch(&["flash_attn", "fa"])
     } else {
-        // The default was off for as long as the default of ngl was 99.
-        (era != Era::Current || record.text(&["ngl"]) == "99").then_some(false)
+        build.is_some_and(|it| it <= LAST_UNFUSED_BUILD).then_some(false)
     };
+    let mixed_cache = (cache(record, "type_k") != cache(record, "type_v")).then_some(
+        "its keys and values are cached in different types; give -ctk and -ctv the same",
+    );
     Ok(Reading {
         line: record.line,
         speed: Speed { test: test(record)?, tokens_per_s },
@@ -66,17 +71,21 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
         params: rounded(record, &["model_n_params", "params"]),
         file_bytes: rounded(record, &["model_size", "size"]),
         weights: weights(model),
-        cache: record.text(&["type_k"]).to_lowercase(),
+        cache: cache(record, "type_k"),
         runtime: "llama.cpp".to_owned(),
         gpu: gpus.first().copied().unwrap_or_default().to_owned(),
-        era: Some(era),
+        era: Some(era(record, build)),
         flash_attn: fused,
         chunk: Some(chunk),
         threads: record.count(&["n_threads", "threads"])?.filter(|_| backend == "cpu"),
         gpu_layers: record.text(&["n_gpu_layers", "ngl"]).parse().ok().filter(|_| backend != "cpu"),
-        obstacle: obstacle(record, gpus.len()).filter(|_| backend != "cpu"),
+        obstacle: obstacle(record, gpus.len()).filter(|_| backend != "cpu").or(mixed_cache),
         backend,
     })
+}
+
+fn cache(record: &Record, column: &str) -> String {
+    Some(record.text(&[column])).filter(|it| !it.is_empty()).unwrap_or("f16").to_lowercase()
 }
 
 fn test(record: &Record) -> Result<Test, BadRow> {
@@ -93,7 +102,7 @@ fn backend(record: &Record) -> String {
     let mut names = record.text(&["backends", "backend"]).to_lowercase();
     for flag in ["cuda", "metal", "vulkan", "opencl", "sycl", "kompute"] {
         if record.switch(&[flag]) == Some(true) {
-            names = flag.to_owned();
+            flag.clone_into(&mut names);
         }
     }
     let accelerator = names.split([',', '+']).map(str::trim).find_map(|name| match name {
@@ -106,9 +115,8 @@ fn backend(record: &Record) -> String {
     accelerator.unwrap_or("cpu").to_owned()
 }
 
-fn era(record: &Record, log: &Log) -> Era {
-    let build = record.text(&["build_number"]).parse().ok().or(log.build_after(record.line));
-    match (build.filter(|&build| build >= BUILDS[0]), record.text(&["test_time"]).get(..4)) {
+fn era(record: &Record, build: Option<u32>) -> Era {
+    match (build, record.text(&["test_time"]).get(..4)) {
         (Some(build), _) if build < BUILDS[1] => Era::Y2023,
         (Some(build), _) if build < BUILDS[2] => Era::Y2024,
         (None, Some(year)) => year.parse().unwrap_or_default(),

@@ -25,7 +25,7 @@ pub fn readings(record: &Record) -> Result<Vec<Reading>, BadRow> {
 
 fn speeds(record: &Record) -> Result<Vec<Speed>, BadRow> {
     let (prompt, output) = (record.count(PROMPT)?.unwrap_or(0), record.count(OUTPUT)?.unwrap_or(0));
-    let depth = record.count(&["depth", "cached", "n_depth", "context"])?.unwrap_or(0);
+    let depth = record.count(&["depth", "cached", "n_depth"])?.unwrap_or(0);
     let batch = record.count(&["batch"])?.unwrap_or(1);
     let per_second = |tokens: u32, ms: f64| f64::from(tokens) * f64::from(batch) * 1e3 / ms;
     let mut prefill = record.measure(PREFILL_SPEED)?;
@@ -41,7 +41,10 @@ fn speeds(record: &Record) -> Result<Vec<Speed>, BadRow> {
             "" if prompt == 0 && output > 0 => decode = Some(tokens_per_s),
             "" => return Err(record.bad("add a phase column: is this speed prefill or decode?")),
             test => {
-                let test = test.parse().map_err(|cause: String| record.bad(cause))?;
+                let named = test.parse().and_then(|it: Test| {
+                    Test::new(it.prompt, it.generated, it.depth.max(depth), it.batch.max(batch))
+                });
+                let test = named.map_err(|cause| record.bad(cause))?;
                 return Ok(vec![Speed { test, tokens_per_s }]);
             }
         }

@@ -6,11 +6,9 @@ use serde_json::Value;
 
 use super::{BadRow, BenchError};
 use crate::formats::numeral::{self, Mark};
-use crate::formats::table::{Table, TableError};
+use crate::formats::table::{self, MAX_ROWS, Table, TableError};
 use crate::workload::MAX_CONTEXT;
 
-const MAX_BYTES: usize = 10_000_000;
-const MAX_ROWS: usize = 100_000;
 const MAX_TABLES: usize = 1_000;
 
 pub const SPEED: &[&str] = &["avg_ts", "t/s", "tokens_per_s", "tokens/s", "tok/s", "speed"];
@@ -19,7 +17,7 @@ pub const PREFILL_SPEED: &[&str] =
 pub const DECODE_SPEED: &[&str] =
     &["decode_tokens_per_s", "decode tokens/s", "decode tok/s", "decode t/s", "generation tok/s"];
 pub const PREFILL_MS: &[&str] = &["prefill_ms", "ttft_ms"];
-pub const STEP_MS: &[&str] = &["step_ms", "decode_ms", "tpot_ms"];
+pub const STEP_MS: &[&str] = &["step_ms", "tpot_ms"];
 const MEASURES: [&[&str]; 5] = [SPEED, PREFILL_SPEED, DECODE_SPEED, PREFILL_MS, STEP_MS];
 
 pub struct Record {
@@ -92,12 +90,11 @@ impl Record {
 
 /// The records of a text whose lines end in `\n`, whatever is logged around and between them.
 pub fn all(text: &str) -> Result<Records, BenchError> {
-    if text.len() > MAX_BYTES {
-        return Err(TableError::TooLarge.into());
-    }
+    table::check(text)?;
     let mut records = objects(text);
-    if records.is_empty() {
-        records = tables(text)?;
+    if !records.iter().any(Result::is_ok) {
+        // What looked like JSON may be only a log line above a table.
+        records = Some(tables(text)?).filter(|rows| !rows.is_empty()).unwrap_or(records);
     }
     if records.len() > MAX_ROWS {
         return Err(TableError::TooLong.into());
@@ -182,7 +179,8 @@ fn mean(cell: &str) -> &str {
         .trim()
 }
 
-/// A name without its case, spacing and punctuation.
+/// A name without its case, spacing and punctuation. `t/s` stays apart from `ts`, the tensor split.
 fn plain(name: &str) -> String {
+    let name = name.replace('/', "per");
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }

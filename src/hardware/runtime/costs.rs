@@ -15,13 +15,13 @@ pub enum Term {
     Cache,
     Unpack,
     Matmul,
-    Rescale,
+    Experts,
     Issue,
     Tile,
     Attention,
     Lookup,
     Scores,
-    Elementwise,
+    Scan,
     KernelUs,
     RampUs,
     RouterUs,
@@ -69,17 +69,17 @@ impl Term {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Bandwidth => "share of the bandwidth that streaming weights reaches",
-            Self::Activations => "share of that rate at which activations move",
-            Self::Cache => "share of that rate at which the KV cache is read",
+            Self::Activations => "rate of moving activations, as a share of the weights'",
+            Self::Cache => "rate of reading the KV cache, as a share of the weights'",
             Self::Unpack => "vector FLOPs to unpack a byte of weights for one token",
             Self::Matmul => "share of its attainable rate that a matrix product reaches",
-            Self::Rescale => "vector FLOPs for block scales, per FLOP of a quantised product",
+            Self::Experts => "rate of a product over routed experts, as a share of a dense one's",
             Self::Issue => "vector FLOPs to feed the matrix units, per FLOP of a portable kernel",
             Self::Tile => "tokens' worth of work to load a weight tile",
             Self::Attention => "share of the 16-bit peak that prefill attention reaches",
             Self::Lookup => "vector FLOPs per FLOP of decode attention",
             Self::Scores => "bytes moved for each score when attention is not fused",
-            Self::Elementwise => "vector FLOPs per FLOP of a norm, an activation or a scan",
+            Self::Scan => "vector FLOPs per FLOP of a state layer's scan",
             Self::KernelUs => "microseconds to start a kernel",
             Self::RampUs => "microseconds more for a kernel of many tokens to fill the chip",
             Self::RouterUs => "microseconds to route the tokens of a layer",
@@ -88,8 +88,8 @@ impl Term {
     }
 
     pub fn is_share(self) -> bool {
-        use Term::{Activations, Attention, Bandwidth, Cache, Matmul};
-        matches!(self, Bandwidth | Activations | Cache | Matmul | Attention)
+        use Term::{Activations, Attention, Bandwidth, Cache, Experts, Matmul};
+        matches!(self, Bandwidth | Activations | Cache | Matmul | Experts | Attention)
     }
 
     /// The value as [`Term::meaning`] describes it.
@@ -122,11 +122,6 @@ impl Packing {
             Storage::Grouped { .. } => Self::Grouped,
             Storage::Int8 | Storage::Fp8 | Storage::Nvfp4 => Self::Native,
         }
-    }
-
-    /// Whether a product must apply a scale to each small block of weights.
-    pub fn is_blocked(self) -> bool {
-        !matches!(self, Self::Float | Self::Grouped | Self::Native)
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Profile {
     pub caches: Vec<String>,
     /// What the length of a quantised row must be a multiple of, besides its group.
     pub alignment: u32,
-    /// 0 for a runtime without MoE.
+    /// 0 for a runtime without routed experts.
     pub max_experts: u32,
     /// The formats that experts may have, where those are fewer.
     pub expert_formats: Vec<String>,
@@ -102,7 +102,7 @@ impl Support {
         };
         let mut aligned = true;
         block.tensors(width, |it| {
-            aligned &= it.role.is_small() || it.inputs.is_multiple_of(multiple)
+            aligned &= it.role.is_small() || it.inputs.is_multiple_of(multiple);
         });
         if aligned { Ok(()) } else { Err("a width is not a whole number of quantised blocks") }
     }

@@ -69,20 +69,33 @@ pub struct Ranges(pub BTreeMap<String, [f64; 2]>);
 
 impl Ranges {
     /// The class of a device that belongs to none that was measured.
-    pub const OTHER: &str = "class other";
+    pub const OTHER: &str = "other";
 
     pub fn shipped() -> &'static Self {
         &RANGES
     }
 
+    /// The row of a gap's width or, without a gap, of the base. What a new device or format may hold
+    /// differs between classes, as the base does.
+    pub fn name(gap: Option<Gap>, class: &str) -> String {
+        match gap {
+            None => format!("class {class}"),
+            Some(gap @ (Gap::Device | Gap::Architecture | Gap::Format)) => {
+                format!("gap {gap} {class}")
+            }
+            Some(gap) => format!("gap {gap}"),
+        }
+    }
+
     pub fn of(&self, class: &str) -> [Widths; 2] {
-        let row = |name: &str| self.0.get(name).copied();
-        let base = row(&format!("class {class}")).or(row(Self::OTHER)).unwrap_or_default();
+        let row = |gap| {
+            let named = |class| self.0.get(&Self::name(gap, class)).copied();
+            named(class).or_else(|| named(Self::OTHER)).unwrap_or_default()
+        };
+        let gaps: Vec<_> = Gap::VARIANTS.iter().map(|&gap| row(Some(gap))).collect();
         [0, 1].map(|phase| Widths {
-            base: base[phase],
-            gaps: std::array::from_fn(|at| {
-                row(&format!("gap {}", Gap::VARIANTS[at])).map_or(0.0, |it| it[phase])
-            }),
+            base: row(None)[phase],
+            gaps: std::array::from_fn(|at| gaps[at][phase]),
         })
     }
 }
@@ -107,7 +120,7 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let scale = 10_f64.powi(f.precision().unwrap_or(3) as i32);
+        let scale = 10_f64.powf(f.precision().unwrap_or(3) as f64);
         writeln!(
             f,
             "# Written by `make fit`; see docs/accuracy.md.\nname,{}",

@@ -87,13 +87,16 @@ impl Setup {
             setups.extend(profile.backends.iter().filter_map(|it| Self::new(device, runtime, it)));
         }
         setups.sort_by_cached_key(|setup| {
-            let here = setup.measured().filter(|it| it.setup.board == setup.board).count();
+            let on_board = setup.measured().filter(|it| it.setup.board == setup.board);
+            let mut models: Vec<_> = on_board.map(|it| it.model).collect();
+            models.dedup();
+            let here = models.len();
             let near = setup.measured().any(|it| setup.is_near(&it.setup));
             let is_own_engine = setup.driver().engine == device.engine;
             // A runtime without MoE would hide most of the search space.
             let preference = match (setup.runtime == USUAL, here) {
                 (true, 1..) => 3,
-                (false, 2..) if setup.profile().max_experts > 0 => 2,
+                (false, 1..) if setup.profile().max_experts > 0 => 2,
                 (true, _) => 1,
                 (false, _) => 0,
             };

@@ -90,6 +90,7 @@ impl FromStr for Test {
     }
 }
 
+/// As a link holds it or, with `{:#}`, spaced as llama-bench prints it.
 impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let fields = [
@@ -99,7 +100,15 @@ impl fmt::Display for Test {
             ("x", self.batch, 1),
         ];
         let mut given = fields.into_iter().filter(|(_, value, usual)| value != usual);
-        given.try_for_each(|(prefix, value, _)| write!(f, "{prefix}{value}"))
+        given.try_for_each(|(prefix, value, _)| {
+            let gap = match prefix {
+                "tg" if f.alternate() && self.prompt > 0 => "+",
+                "d" if f.alternate() => " @ ",
+                "x" if f.alternate() => " ",
+                _ => "",
+            };
+            write!(f, "{gap}{prefix}{value}")
+        })
     }
 }
 

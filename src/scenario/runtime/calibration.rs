@@ -8,7 +8,7 @@ use strum::VariantArray;
 use crate::fit::runtime::Adjustment;
 use crate::hardware::runtime::{Fitted, Kind, Subject, Term, Witness};
 use crate::model::{Format, Model};
-use crate::profiles::models::MODELS;
+use crate::profiles::models::{MODELS, ModelProfile};
 use crate::profiles::runtimes::Speeds;
 use crate::scenario::quoted;
 use crate::search::Design;
@@ -65,7 +65,7 @@ impl Measured {
 
 /// A preset or a design, by its id.
 pub fn named_model(id: &str) -> Option<Model> {
-    MODELS.get(id).map(|it| it.model()).or_else(|| Some(id.parse::<Design>().ok()?.model()))
+    MODELS.get(id).map(ModelProfile::model).or_else(|| Some(id.parse::<Design>().ok()?.model()))
 }
 
 impl FromStr for Fit {

@@ -143,11 +143,11 @@ fn plot(points: &[AccuracyPoint]) -> Plot {
     let (low, high) = (speeds().fold(f64::MAX, f64::min), speeds().fold(0.0, f64::max));
     let alt = "Predicted against measured tokens a second. A point on the diagonal is exact.";
     let (x, y) = (Axis::log("Measured", "tok/s"), Axis::log("Predicted", "tok/s"));
-    let mut plot = Plot::new("Predicted against measured", alt, x, y).with(Layer::dashed(
-        "exact",
-        Ink::Muted,
-        vec![(low, low), (high, high)],
-    ));
+    let line = |factor: f64| vec![(low, low * factor), (high, high * factor)];
+    let mut plot = Plot::new("Predicted against measured", alt, x, y)
+        .with(Layer::dashed("twice", Ink::Muted, line(2.0)))
+        .with(Layer::line("exact", Ink::Muted, line(1.0)))
+        .with(Layer::dashed("half", Ink::Muted, line(0.5)));
     for (series, (label, phase)) in
         (0..).zip([("Decode", Phase::Decode), ("Prefill", Phase::Prefill)])
     {

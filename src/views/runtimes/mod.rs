@@ -28,7 +28,7 @@ pub const CALIBRATE: &[Panel] = &[
     }),
     Panel::new("calibrated-frontier", calibrate::FRONTIER_TITLE, Layout::Full, calibrate::frontier)
         .slow_if(|scenario| scenario.space.size() > QUICK_SEARCH),
-    Panel::new("runtime", "The runtime's parameters", Layout::Fold, |scenario, _| {
+    Panel::new("runtime-terms", "The runtime's parameters", Layout::Fold, |scenario, _| {
         Ok(profile::parameters(scenario))
     }),
 ];

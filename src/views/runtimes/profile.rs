@@ -33,7 +33,7 @@ pub fn runtime(scenario: &Scenario) -> Group {
         let backend = offered(&BACKEND, &|id| {
             setups.iter().any(|it| (it.runtime, it.backend) == (setup.runtime, id))
         });
-        group.id = "runtime".to_owned();
+        "runtime".clone_into(&mut group.id);
         let attention = if scenario.value(&FLASH_ATTN) == "1" { "flash" } else { "unfused" };
         let calibrated = if scenario.value(&runtime::FIT).is_empty() { "" } else { ", calibrated" };
         group.summary = format!("On {}, {attention} attention{calibrated}", setup.driver().name);
@@ -76,7 +76,7 @@ pub fn parameters(scenario: &Scenario) -> Report {
         Part::Table(Table::new("terms", title, columns, Term::VARIANTS.iter().map(row).collect())),
         Part::Paragraph(text![
             format!(
-                "It runs {} and their kin, with {experts}. {} ",
+                "Formats: {} and their families, with {experts}. {} ",
                 profile.formats.join(", "),
                 profile.note
             ),

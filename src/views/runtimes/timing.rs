@@ -27,7 +27,9 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
     let gguf = match RandomGguf::new(design, chosen).or_else(|_| fallback()) {
         Ok(gguf) => gguf,
         Err(why) => {
-            return Ok(vec![Part::Paragraph(text![format!("This design cannot be timed: {why}.")])]);
+            return Ok(vec![Part::Paragraph(text![format!(
+                "This design cannot be timed: {why}."
+            )])]);
         }
     };
     let (file, format) = (gguf.file_name(), &gguf.format);

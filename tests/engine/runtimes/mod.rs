@@ -1,1 +1,26 @@
-//! Tests of runtimes.
+mod accuracy;
+mod calibrate;
+mod export;
+mod pricing;
+mod profiles;
+mod reading;
+
+use rafter::answer::{Estimate, estimate};
+use rafter::profiles::runtimes::Test;
+
+use crate::support::scenario;
+
+fn estimated(link: &str) -> Estimate {
+    estimate(&scenario(link)).unwrap_or_else(|problem| panic!("{link}: {problem}"))
+}
+
+/// What `estimate` gives for a prefill or a decode test.
+fn predicted(link: &str, test: Test) -> f64 {
+    let it = test.workload();
+    let request = format!(
+        "prompt={}&output={}&cached={}&batch={}",
+        it.prompt, it.output, it.cached, it.batch
+    );
+    let estimate = estimated(&format!("{link}&{request}"));
+    if test.generated > 0 { estimate.decode.rate } else { estimate.prefill.rate }.tokens_per_s
+}

@@ -17,11 +17,16 @@ use crate::model::Formats;
 use crate::precision::Storage;
 use crate::profiles::runtimes::{Level, Measurement};
 
-const DAMPING: f64 = 0.7;
-const MOST_STEPS: usize = 30;
+/// The share of the first step that is taken. Later ones shrink, or they would circle the kinks
+/// where one kernel takes over from another.
+const DAMPING: f64 = 0.8;
+const SHRINK: f64 = 0.92;
+const MOST_STEPS: i32 = 30;
 /// The fit has settled when a step moves no prediction by more than this, in logarithms.
-const SETTLED: f64 = 0.004;
+const SETTLED: f64 = 0.005;
 const DIFFERENCE: f64 = 1e-4;
+/// A logarithm at which any knob that a row uses rules its time.
+const HUGE: f64 = 20.0;
 
 pub struct Hierarchy {
     rows: Vec<Row>,
@@ -43,6 +48,8 @@ struct Row {
     /// Present if its peak is to be fitted.
     peakless: Option<Device>,
     groups: Vec<usize>,
+    /// The knobs that its time can depend on: not those of packings that it lacks.
+    knobs: Vec<usize>,
     noise: Noise,
     /// Rows with the same number here share the source's part of their noise, and the model's.
     shares: [usize; 2],
@@ -100,10 +107,10 @@ impl Hierarchy {
         }
         let mut unexplained = vec![0.0; used.len()];
         let mut before = self.ratios(&effects);
-        for _ in 0..MOST_STEPS {
+        for step in 0..MOST_STEPS {
             let target = self.step(&effects, &used, &mut unexplained);
             for (effect, target) in effects.iter_mut().flatten().zip(target.iter().flatten()) {
-                *effect += DAMPING * (target - *effect);
+                *effect += DAMPING * SHRINK.powi(step) * (target - *effect);
             }
             let after = self.ratios(&effects);
             if before.iter().zip(&after).all(|(a, b)| (a / b).ln().abs() < SETTLED) {
@@ -176,7 +183,15 @@ impl Row {
         let evaluator = Evaluator::new(&device, runtime, formats, speed.test.workload())
             .expect("a device runs what was measured on it");
         let timed = Timed::new(*speed, &evaluator, &measurement.preset());
-        Self { measurement, timed, peakless, groups, noise: Noise::of(measurement), shares }
+        let noise = Noise::of(measurement);
+        let mut row =
+            Self { measurement, timed, peakless, groups, knobs: Vec::new(), noise, shares };
+        let misfit_with = |knob: Option<usize>| {
+            row.misfit(&std::array::from_fn(|at| if Some(at) == knob { HUGE } else { 0.0 }))
+        };
+        let matters = |&knob: &usize| misfit_with(Some(knob)).total_cmp(&misfit_with(None)).is_ne();
+        row.knobs = (0..Knob::COUNT).filter(matters).collect();
+        row
     }
 
     fn logs(&self, effects: &Effects) -> Logs {
@@ -196,6 +211,9 @@ impl Row {
     fn linearised(&self, logs: &Logs) -> (f64, Logs) {
         let here = self.misfit(logs);
         let slope = |at: usize| {
+            if !self.knobs.contains(&at) {
+                return 0.0;
+            }
             let mut moved = *logs;
             moved[at] += DIFFERENCE;
             (self.misfit(&moved) - here) / DIFFERENCE

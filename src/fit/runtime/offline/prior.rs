@@ -7,11 +7,11 @@ use crate::workload::Phase;
 pub type Logs = [f64; Knob::COUNT];
 
 /// Terms that rise and fall together, as when a backend's arithmetic is poorly tuned.
-const ARITHMETIC: [Term; 6] =
-    [Term::Unpack, Term::Matmul, Term::Rescale, Term::Issue, Term::Attention, Term::Lookup];
+const ARITHMETIC: [Term; 5] =
+    [Term::Unpack, Term::Matmul, Term::Issue, Term::Attention, Term::Lookup];
 
 /// The degrees of freedom of a row's error, which has heavy tails.
-pub const FREEDOM: f64 = 3.0;
+pub const FREEDOM: f64 = 5.0;
 
 /// A normal distribution over one group's effects.
 #[derive(Clone, Debug)]
@@ -34,19 +34,19 @@ pub struct Noise {
 fn belief(term: Term) -> (f64, f64, f64) {
     match term {
         Term::Bandwidth => (0.2, 0.5, 1.5),
-        Term::Activations => (1.0, 0.5, 1.5),
+        Term::Activations => (1.0, 0.5, 0.6),
         Term::Cache => (0.3, 0.7, 1.6),
-        Term::Unpack => (6.0, 0.7, 1.0),
+        Term::Unpack => (9.0, 0.7, 0.8),
         Term::Matmul => (0.5, 0.5, 1.0),
-        Term::Rescale => (0.2, 0.5, 1.0),
+        Term::Experts => (0.15, 0.7, 1.0),
         Term::Issue => (0.1, 0.5, 1.0),
-        Term::Tile => (24.0, 0.7, 1.0),
+        Term::Tile => (24.0, 0.7, 0.6),
         Term::Attention => (1.0, 0.5, 1.3),
         Term::Lookup => (2.0, 1.0, 1.6),
         Term::Scores => (20.0, 0.7, 1.0),
-        Term::Elementwise => (4.0, 1.0, 1.0),
+        Term::Scan => (15.0, 1.0, 1.0),
         Term::KernelUs => (3.0, 0.7, 1.2),
-        Term::RampUs => (5.0, 1.0, 1.0),
+        Term::RampUs => (5.0, 1.0, 0.3),
         Term::RouterUs => (20.0, 1.0, 0.7),
         Term::PassUs => (200.0, 1.0, 1.0),
     }
@@ -60,12 +60,12 @@ fn scatter(level: Level) -> (f64, f64) {
         Level::Runtime => (0.5, 0.05),
         Level::Backend => (0.4, 0.05),
         Level::Port => (0.5, 0.15),
-        Level::Class => (0.3, 0.02),
+        Level::Class => (0.35, 0.02),
         Level::Architecture => (0.2, 0.05),
         Level::Board => (0.0, 0.0),
         Level::PortOnArchitecture => (0.15, 0.1),
         Level::PortOnBoard => (0.08, 0.02),
-        Level::PortInEra => (0.4, 0.1),
+        Level::PortInEra => (0.6, 0.1),
     }
 }
 
@@ -78,6 +78,7 @@ impl Prior {
         let is_cpu =
             engine == "cpu" && !matches!(level, Level::All | Level::Runtime | Level::Class);
         let (terms, packings) = scatter(level);
+        let packings = packings * if is_cpu { 3.0 } else { 1.0 };
         let (mut mean, mut variance) = ([0.0; Knob::COUNT], [0.0; Knob::COUNT]);
         for knob in Knob::all() {
             let (centre, deviation) = match (knob, level) {
@@ -91,11 +92,12 @@ impl Prior {
                 (Knob::Peak, Level::Architecture) => (1.0, 0.7),
                 (Knob::Peak, Level::Board) => (1.0, 0.3),
                 (Knob::Peak, _) => (1.0, 0.0),
-                _ => (1.0, packings * if is_cpu { 3.0 } else { 1.0 }),
+                (Knob::Unpack(_), _) => (1.0, packings),
+                (Knob::Matmul(_), _) => (1.0, 2.0 * packings),
             };
             (mean[knob.index()], variance[knob.index()]) = (f64::ln(centre), deviation * deviation);
         }
-        Self { mean, variance, arithmetic_variance: (terms * 0.5).powi(2) }
+        Self { mean, variance, arithmetic_variance: (terms * 0.8).powi(2) }
     }
 
     /// The covariance matrix times a vector.
@@ -113,10 +115,10 @@ impl Noise {
     pub fn of(measurement: &Measurement) -> Self {
         let (own, shared) = if measurement.run.loose { (0.1, 2.0) } else { (0.03, 1.0) };
         let (more_own, more_shared) = match measurement.speed.test.phase() {
-            Phase::Prefill => (1.3, 2.5 * shared),
+            Phase::Prefill => (1.5, 1.5 * shared),
             Phase::Decode => (1.0, shared),
         };
-        Self { own: own * more_own, source: 0.03 * more_shared, model: 0.04 * more_shared }
+        Self { own: own * more_own, source: 0.02 * more_shared, model: 0.03 * more_shared }
     }
 }
 

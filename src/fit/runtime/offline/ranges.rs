@@ -1,6 +1,6 @@
 //! The widths that hold 80% of the left-out predictions, by class of device and by gap.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use strum::{EnumCount, VariantArray};
 
@@ -14,7 +14,6 @@ const SWEEPS: usize = 6;
 const NEGLIGIBLE: f64 = 0.005;
 /// The weight, in rows, of the pull toward a width's usual value.
 const PULL: f64 = 2.0;
-const USUAL_CLASS_WIDTH: f64 = 0.15;
 
 /// A left-out prediction, and what its fit had no evidence for.
 #[derive(Clone, Copy, Debug)]
@@ -27,63 +26,75 @@ pub struct Miss {
     pub weight: f64,
 }
 
-/// The least that a gap widens a range. The measurements are too few to show that a gap costs
-/// nothing, and none of them is of a small or top-1 MoE.
-fn least(gap: Gap) -> f64 {
+/// The least width and the usual one, of a gap or of a class's base. The measurements are too few
+/// to show that a gap costs nothing, and none of them is of a small or top-1 mixture of experts.
+fn least_and_usual(gap: Option<Gap>) -> (f64, f64) {
     match gap {
-        Gap::Device => 0.04,
-        Gap::Format | Gap::Size | Gap::Routing | Gap::Build => 0.07,
-        Gap::Architecture | Gap::Experts => 0.12,
+        None => (0.06, 0.12),
+        Some(Gap::Device) => (0.04, 0.08),
+        Some(Gap::Format | Gap::Size | Gap::Routing | Gap::Build) => (0.07, 0.1),
+        Some(Gap::Experts) => (0.15, 0.15),
+        Some(Gap::Architecture) => (0.15, 0.3),
     }
 }
 
-/// Quantile regression by coordinate descent, since the loss has no useful gradient.
+/// One width, and the misses whose range it is part of.
+struct Part {
+    gap: Option<Gap>,
+    misses: Vec<usize>,
+}
+
 pub fn fit(misses: &[&Miss]) -> Ranges {
-    let classes: Vec<_> =
-        misses.iter().map(|it| it.class).collect::<BTreeSet<_>>().into_iter().collect();
-    let [prefill, decode] = [Phase::Prefill, Phase::Decode].map(|phase| {
-        let misses: Vec<_> = misses.iter().copied().filter(|it| it.phase == phase).collect();
-        widths(&misses, &classes)
-    });
-    let gaps = Gap::VARIANTS.iter().map(|gap| format!("gap {gap}"));
-    let names = gaps.chain(classes.iter().map(|class| format!("class {class}")));
-    let mut ranges =
-        Ranges(names.enumerate().map(|(at, name)| (name, [prefill[at], decode[at]])).collect());
-    let typical = |widths: &[f64]| {
-        (widths[Gap::COUNT..].iter().map(|it| it * it).sum::<f64>() / classes.len() as f64).sqrt()
-    };
-    ranges.0.insert(Ranges::OTHER.to_owned(), [typical(&prefill), typical(&decode)]);
+    let mut parts = BTreeMap::new();
+    for (at, miss) in misses.iter().enumerate() {
+        let gaps = Gap::VARIANTS.iter().map(|&gap| Some(gap)).zip(miss.gaps);
+        for (gap, open) in gaps.chain([(None, true)]) {
+            let part = parts.entry(Ranges::name(gap, miss.class));
+            part.or_insert(Part { gap, misses: Vec::new() }).misses.extend(open.then_some(at));
+        }
+    }
+    let listed: Vec<_> = parts.values().collect();
+    let [prefill, decode] = [Phase::Prefill, Phase::Decode].map(|it| widths(misses, &listed, it));
+    let rows = parts.keys().enumerate().map(|(at, name)| (name.clone(), [prefill[at], decode[at]]));
+    let mut ranges = Ranges(rows.collect());
+    for gap in [None, Some(Gap::Device), Some(Gap::Architecture), Some(Gap::Format)] {
+        let typical = |widths: &Vec<f64>| {
+            let of_classes = || widths.iter().zip(&listed).filter(|(_, part)| part.gap == gap);
+            (of_classes().map(|it| it.0 * it.0).sum::<f64>() / of_classes().count() as f64).sqrt()
+        };
+        ranges.0.insert(Ranges::name(gap, Ranges::OTHER), [&prefill, &decode].map(typical));
+    }
     ranges
 }
 
-/// One for each gap, then one for each class.
-fn widths(misses: &[&Miss], classes: &[&str]) -> Vec<f64> {
-    let applies = |miss: &Miss, at: usize| match miss.gaps.get(at) {
-        Some(&open) => open,
-        None => classes[at - Gap::COUNT] == miss.class,
+/// Quantile regression by coordinate descent, since the loss has no useful gradient.
+fn widths(misses: &[&Miss], parts: &[&Part], phase: Phase) -> Vec<f64> {
+    let mut widths = vec![0.0; parts.len()];
+    // Each miss's squared width.
+    let mut squares = vec![0.0; misses.len()];
+    let mut set = |squares: &mut [f64], at: usize, width: f64| {
+        let before: f64 = std::mem::replace(&mut widths[at], width);
+        parts[at].misses.iter().for_each(|&miss| squares[miss] += width * width - before * before);
     };
-    let gaps = Gap::VARIANTS.iter().map(|&gap| least(gap));
-    let usual: Vec<_> = gaps.chain(classes.iter().map(|_| USUAL_CLASS_WIDTH)).collect();
-    let mut widths = usual.clone();
-    for at in (0..SWEEPS).flat_map(|_| (0..usual.len()).rev()) {
-        let others = |miss: &Miss| -> f64 {
-            let open = (0..widths.len()).filter(|&other| other != at && applies(miss, other));
-            open.map(|other| widths[other].powi(2)).sum()
-        };
-        let affected: Vec<_> = (misses.iter().filter(|miss| applies(miss, at)))
-            .map(|miss| (miss.error.abs().max(NEGLIGIBLE).ln(), others(miss), miss.weight))
-            .collect();
+    for (at, part) in parts.iter().enumerate() {
+        set(&mut squares, at, least_and_usual(part.gap).1);
+    }
+    for (at, part) in (0..SWEEPS).flat_map(|_| parts.iter().enumerate()) {
+        set(&mut squares, at, 0.0);
+        let (least, usual) = least_and_usual(part.gap);
         let loss = |width: f64| {
-            let pinball = |&(error, others, weight): &(f64, f64, f64)| {
-                let beyond: f64 = error - (others + width * width).ln() / 2.0;
+            let pinball = |&miss: &usize| {
+                let Miss { error, weight, .. } = misses[miss];
+                let beyond =
+                    (error.abs().max(NEGLIGIBLE) / (squares[miss] + width * width).sqrt()).ln();
                 weight * beyond * if beyond > 0.0 { COVERAGE } else { COVERAGE - 1.0 }
             };
-            affected.iter().map(pinball).sum::<f64>()
-                + PULL * (width / usual[at]).ln().powi(2) / 2.0
+            let own = part.misses.iter().filter(|&&miss| misses[miss].phase == phase);
+            own.map(pinball).sum::<f64>() + PULL * (width / usual).ln().powi(2) / 2.0
         };
-        let lowest = if at < Gap::COUNT { usual[at] } else { 0.05 };
-        let grid = (0..60).map(|step| lowest * 1.06_f64.powi(step)).map(|it| (loss(it), it));
-        widths[at] = grid.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(lowest, |it| it.1);
+        let grid = (0..55).map(|step| least * 1.06_f64.powi(step)).map(|it| (loss(it), it));
+        let best = grid.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(usual, |it| it.1);
+        set(&mut squares, at, best);
     }
     widths
 }

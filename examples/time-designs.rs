@@ -1,0 +1,114 @@
+//! Exports designs with random weights, times them on this CPU with `llama-bench`, calibrates on
+//! four and predicts the others. Arguments are `key=value` overrides, such as the CPU's peaks.
+
+use std::error::Error;
+use std::io::BufWriter;
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use rafter::answer::{File, Session, estimate, runtimes};
+use rafter::formats::bench;
+use rafter::scenario::{Keys, Scenario};
+
+/// Peaks need only be above what the CPU reaches: the calibration finds the shares.
+const SCENARIO: &str = "device=custom&device.engine=cpu&device.bandwidth_gb_s=100\
+    &device.fp32_tflops=0.5&device.fp16_tflops=0.5&device.int8_tops=2&runtime=llama.cpp&weights=q4_0";
+
+/// The first four are for the calibration: shallow and deep, dense and routed.
+const DESIGNS: [&str; 16] = [
+    "l3-d1024-f3072-e1/1-kv4",
+    "l16-d384-f1152-e1/1-kv2",
+    "l3-d768-f768-e2/8-kv4",
+    "l12-d512-f256-e1/16-kv2",
+    "l2-d512-f1024-e1/1-kv4",
+    "l4-d768-f1536-e1/1-kv2",
+    "l12-d512-f2048-e1/1-kv4",
+    "l24-d256-f768-e1/1-kv4",
+    "l6-d1280-f2560-e1/1-kv4",
+    "l20-d640-f1920-e1/1-kv2",
+    "l2-d640-f640-e1/8-kv2",
+    "l8-d384-f384-e2/16-kv2",
+    "l4-d1024-f512-e1/8-kv4",
+    "l6-d512-f1024-e1/16-kv8",
+    "l8-d768-f384-e2/16-kv4",
+    "l16-d512-f512-e2/8-kv4",
+];
+const CALIBRATED: usize = 4;
+const PROMPT: u32 = 128;
+const GENERATED: u32 = 16;
+const MOST_ERROR: f64 = 0.10;
+const LEAST_SPEARMAN: f64 = 0.95;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome<ExitCode> {
+    let overrides: Vec<_> = env::args().skip(1).collect();
+    let base = Keys::from_link(&format!("{SCENARIO}&{}", overrides.join("&")))?;
+    let designs = DESIGNS.map(|shape| format!("{shape}-hd64-v16000"));
+    let outputs = designs.iter().map(|it| time(&base, it)).collect::<Outcome<Vec<_>>>()?;
+
+    let files = vec![File::new("llama-bench", outputs[..CALIBRATED].concat())];
+    let calibration = runtimes::calibrate(&Scenario::new(&base)?, files)?;
+    calibration.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    println!("{}\n\nMeasured and predicted tok/s, prefill then decode:", calibration.link);
+
+    let mut pairs = [Vec::new(), Vec::new()];
+    for (design, output) in designs.iter().zip(&outputs).skip(CALIBRATED) {
+        print!("{design:38}");
+        for reading in bench::read(output)? {
+            let speed = reading?.speed;
+            let workload = speed.test.workload();
+            let keys = Keys::from_link(&calibration.link)?.with("design", design);
+            let keys = keys.with("prompt", workload.prompt).with("output", workload.output);
+            let estimate = estimate(&Scenario::new(&keys)?)?;
+            let phase = usize::from(speed.test.generated > 0);
+            let predicted = [estimate.prefill.rate, estimate.decode.rate][phase].tokens_per_s;
+            print!("{:10.1}{predicted:8.1}", speed.tokens_per_s);
+            pairs[phase].push((speed.tokens_per_s, predicted));
+        }
+        println!();
+    }
+    let mut met = true;
+    for (phase, pairs) in ["prefill", "decode"].iter().zip(&pairs) {
+        let (error, order) = (median_error(pairs), spearman(pairs));
+        println!("{phase}: median error {:.1}%, Spearman {order:.3}", 100.0 * error);
+        met &= error <= MOST_ERROR && order >= LEAST_SPEARMAN;
+    }
+    Ok(if met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// llama-bench's output for one design.
+fn time(base: &Keys, design: &str) -> Outcome<String> {
+    eprintln!("timing {design}");
+    let scenario = Scenario::new(&base.clone().with("design", design))?;
+    let gguf = runtimes::gguf(&scenario, &mut Session::default())?;
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(gguf.file_name());
+    let file = fs::File::create(&path)?;
+    gguf.write(&mut BufWriter::new(&file))?;
+    // Otherwise the kernel writes the file back while it is being timed.
+    file.sync_all()?;
+    let options = format!("-p {PROMPT} -n {GENERATED} -fa 1 -r 5 -o jsonl");
+    let run = Command::new("llama-bench").arg("-m").arg(&path).args(options.split(' ')).output();
+    let run = run.map_err(|error| format!("cannot run llama-bench: {error}"))?;
+    if !run.status.success() {
+        return Err(String::from_utf8_lossy(&run.stderr).into());
+    }
+    Ok(String::from_utf8(run.stdout)?)
+}
+
+fn median_error(pairs: &[(f64, f64)]) -> f64 {
+    let mut errors: Vec<_> =
+        pairs.iter().map(|(measured, it)| (it / measured - 1.0).abs()).collect();
+    errors.sort_by(f64::total_cmp);
+    errors[(errors.len() - 1) / 2].midpoint(errors[errors.len() / 2])
+}
+
+fn spearman(pairs: &[(f64, f64)]) -> f64 {
+    let below = |is_below: &dyn Fn(&(f64, f64)) -> bool| {
+        pairs.iter().filter(|it| is_below(it)).count() as f64
+    };
+    let shift = |&(x, y): &(f64, f64)| (below(&|it| it.0 < x) - below(&|it| it.1 < y)).powi(2);
+    let count = pairs.len() as f64;
+    1.0 - 6.0 * pairs.iter().map(shift).sum::<f64>() / (count * (count * count - 1.0))
+}
