@@ -25,8 +25,8 @@ pub struct HardwareMap {
     /// Above 1 in a preview, whose every solved cell stands for a block of this side.
     pub stride: usize,
     pub cells: Vec<MapCell>,
-    /// For each column with any design, from the last, the first row whose loss more compute or memory would not
-    /// lower. It is `SIDE` if that lies beyond the map.
+    /// For each column with any design, from the last, the first row whose loss more compute or
+    /// memory would not lower. It is `SIDE` if that lies beyond the map.
     pub enough: Vec<(usize, usize)>,
 }
 

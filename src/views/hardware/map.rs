@@ -72,10 +72,13 @@ fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
     let mut plot = Plot::new(TITLE, alt, x, whole(y, &map.rows))
         .with(Layer::Map { label: format!("Best loss within {within}"), cells });
     if map.stride == 1 {
-        let line = map.enough.iter().flat_map(|&(column, row)| {
+        // Designs come in steps, so the row jumps about. Its running peak is as true and readable.
+        let mut peak = 0;
+        let line = map.enough.iter().rev().flat_map(|&(column, row)| {
+            peak = row.max(peak);
             let ((left, right), (bottom, _)) =
-                (span(&map.columns, column, 1), span(&map.rows, row, 1));
-            [(right, bottom), (left, bottom)]
+                (span(&map.columns, column, 1), span(&map.rows, peak, 1));
+            [(left, bottom), (right, bottom)]
         });
         let label = format!("More {resource} buys nothing");
         plot.layers.push(Layer::dashed(label, Ink::Text, line.collect()));
