@@ -3,6 +3,7 @@
 
 use std::error::Error;
 use std::io::BufWriter;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
@@ -14,10 +15,11 @@ use rafter::scenario::{Keys, Scenario};
 const SCENARIO: &str = "device=custom&device.engine=cpu&device.bandwidth_gb_s=100\
     &device.fp32_tflops=0.5&device.fp16_tflops=0.5&device.int8_tops=2&runtime=llama.cpp&weights=q4_0";
 
-/// The first four are for the calibration: shallow and deep, dense and routed.
+/// The first four are for the calibration: shallow and deep, dense and routed. Widths are multiples
+/// of 256, as in the search space; at others llama.cpp stores the head in another type.
 const DESIGNS: [&str; 16] = [
     "l3-d1024-f3072-e1/1-kv4",
-    "l16-d384-f1152-e1/1-kv2",
+    "l16-d256-f1024-e1/1-kv2",
     "l3-d768-f768-e2/8-kv4",
     "l12-d512-f256-e1/16-kv2",
     "l2-d512-f1024-e1/1-kv4",
@@ -25,15 +27,16 @@ const DESIGNS: [&str; 16] = [
     "l12-d512-f2048-e1/1-kv4",
     "l24-d256-f768-e1/1-kv4",
     "l6-d1280-f2560-e1/1-kv4",
-    "l20-d640-f1920-e1/1-kv2",
-    "l2-d640-f640-e1/8-kv2",
-    "l8-d384-f384-e2/16-kv2",
+    "l16-d768-f1536-e1/1-kv2",
+    "l2-d768-f768-e1/8-kv2",
+    "l8-d256-f512-e2/16-kv2",
     "l4-d1024-f512-e1/8-kv4",
     "l6-d512-f1024-e1/16-kv8",
     "l8-d768-f384-e2/16-kv4",
     "l16-d512-f512-e2/8-kv4",
 ];
 const CALIBRATED: usize = 4;
+const ROUNDS: u32 = 4;
 const PROMPT: u32 = 128;
 const GENERATED: u32 = 16;
 const MOST_ERROR: f64 = 0.10;
@@ -45,7 +48,24 @@ fn main() -> Outcome<ExitCode> {
     let overrides: Vec<_> = env::args().skip(1).collect();
     let base = Keys::from_link(&format!("{SCENARIO}&{}", overrides.join("&")))?;
     let designs = DESIGNS.map(|shape| format!("{shape}-hd64-v16000"));
-    let outputs = designs.iter().map(|it| time(&base, it)).collect::<Outcome<Vec<_>>>()?;
+    let folder = tempfile::tempdir()?;
+    let paths =
+        designs.iter().map(|it| export(&base, it, folder.path())).collect::<Outcome<Vec<_>>>()?;
+    // Other work only ever slows a run, so each test keeps the fastest of rounds that lie apart.
+    let mut fastest = vec![[const { (0.0, String::new()) }; 2]; paths.len()];
+    for round in 1..=ROUNDS {
+        eprintln!("timing, round {round} of {ROUNDS}");
+        for (path, tests) in paths.iter().zip(&mut fastest) {
+            for (line, best) in time(path)?.lines().zip(tests) {
+                let speed = bench::read(line)?.remove(0)?.speed.tokens_per_s;
+                if speed > best.0 {
+                    *best = (speed, format!("{line}\n"));
+                }
+            }
+        }
+    }
+    let outputs: Vec<_> =
+        fastest.into_iter().map(|[prefill, decode]| prefill.1 + &decode.1).collect();
 
     let files = vec![File::new("llama-bench", outputs[..CALIBRATED].concat())];
     let calibration = runtimes::calibrate(&Scenario::new(&base)?, files)?;
@@ -77,19 +97,21 @@ fn main() -> Outcome<ExitCode> {
     Ok(if met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// llama-bench's output for one design.
-fn time(base: &Keys, design: &str) -> Outcome<String> {
-    eprintln!("timing {design}");
+fn export(base: &Keys, design: &str, folder: &Path) -> Outcome<PathBuf> {
     let scenario = Scenario::new(&base.clone().with("design", design))?;
     let gguf = runtimes::gguf(&scenario, &mut Session::default())?;
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join(gguf.file_name());
+    let path = folder.join(gguf.file_name());
     let file = fs::File::create(&path)?;
     gguf.write(&mut BufWriter::new(&file))?;
     // Otherwise the kernel writes the file back while it is being timed.
     file.sync_all()?;
-    let options = format!("-p {PROMPT} -n {GENERATED} -fa 1 -r 5 -o jsonl");
-    let run = Command::new("llama-bench").arg("-m").arg(&path).args(options.split(' ')).output();
+    Ok(path)
+}
+
+/// llama-bench's output: a line for prefill, then one for decode.
+fn time(path: &Path) -> Outcome<String> {
+    let options = format!("-p {PROMPT} -n {GENERATED} -fa 1 -r 2 -o jsonl");
+    let run = Command::new("llama-bench").arg("-m").arg(path).args(options.split(' ')).output();
     let run = run.map_err(|error| format!("cannot run llama-bench: {error}"))?;
     if !run.status.success() {
         return Err(String::from_utf8_lossy(&run.stderr).into());

@@ -87,7 +87,7 @@ pub fn calibrate(scenario: &Scenario, files: Vec<File>) -> Result<Calibration, P
     }
     let calibrated = profile.with(&change)?;
     let term = |&(term, value): &fit::Adjustment| CalibratedTerm {
-        name: term.to_string(),
+        name: term.name(),
         meaning: term.meaning(),
         profile: term.shown(fitted.kernels.costs[term]),
         value: term.shown(value),

@@ -180,7 +180,7 @@ impl std::fmt::Display for Conditions<'_> {
 
 /// The discrete GPU or the PC that a driver's name for it means: `NVIDIA GeForce RTX 4080`.
 fn listed_gpu(name: &str) -> Option<&'static str> {
-    let name = name.to_lowercase().replace(' ', "-");
+    let name = name.to_ascii_lowercase().replace(' ', "-");
     let name = name
         .trim_start_matches("nvidia-")
         .trim_start_matches("geforce-")

@@ -103,7 +103,7 @@ impl<'a> Identifier<'a> {
         if let Some(found) = known.find(|(_, model)| misfit(model).is_some()) {
             return Ok(found);
         }
-        let family = reading.model.split(' ').next().unwrap_or_default().to_lowercase();
+        let family = reading.model.split(' ').next().unwrap_or_default().to_ascii_lowercase();
         let presets = MODELS
             .iter()
             .filter(|(_, it)| may_be(&family, &it.family))
@@ -125,12 +125,12 @@ impl<'a> Identifier<'a> {
     }
 
     fn by_name(&self, name: &str) -> Result<Named, String> {
-        let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+        let plain = |name: &str| name.to_ascii_lowercase().replace([' ', '-', '_'], "");
         let bare = plain(name.rsplit('/').next().unwrap_or(name));
         let bare =
             ["instruct", "it", "base"].iter().fold(&*bare, |it, end| it.trim_end_matches(end));
         let preset = MODELS.iter().find(|(id, it)| plain(id) == bare || plain(&it.name) == bare);
-        let id = preset.map_or_else(|| name.to_lowercase(), |(id, _)| id.clone());
+        let id = preset.map_or_else(|| name.to_ascii_lowercase(), |(id, _)| id.clone());
         let is_own =
             |own: &&Named| name.is_empty() || id == OWN_MODEL || plain(&own.1.name) == bare;
         let own = self.own.iter().find(is_own).cloned();

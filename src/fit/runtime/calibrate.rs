@@ -1,10 +1,8 @@
 //! Moves as few of a runtime's terms as explain a user's speeds.
 
-use strum::VariantArray;
-
 use super::Timed;
 use crate::fit::least_squares::{Minimum, minimise, soft_l1};
-use crate::hardware::runtime::{Kernels, Term};
+use crate::hardware::runtime::{Kernels, Knob, Term};
 
 /// How well a repeated run agrees with itself, in log speed.
 const NOISE: f64 = 0.015;
@@ -17,11 +15,12 @@ const MOST_TERMS: usize = 7;
 const MOST_ROWS: usize = 200;
 
 /// A term and the value that the rows give it, as [`Kernels::costs`] holds it.
-pub type Adjustment = (Term, f64);
+pub type Adjustment = (Knob, f64);
 
 /// How far a term is expected to stray from its profile, in logarithms. Where two terms explain
 /// the rows equally well, the one that differs most between devices takes the change.
-fn latitude(term: Term) -> f64 {
+fn latitude(knob: Knob) -> f64 {
+    let Knob::Term(term) = knob else { return 0.5 };
     match term {
         Term::Bandwidth | Term::Matmul => 1.5,
         Term::Unpack | Term::Attention | Term::Lookup | Term::Scores => 0.8,
@@ -33,11 +32,11 @@ fn latitude(term: Term) -> f64 {
 /// Adds terms one at a time, the most helpful first, while the rows can tell that they help.
 pub fn calibrate(profile: &Kernels, rows: &[Timed]) -> Vec<Adjustment> {
     let rows: Vec<_> = rows.iter().step_by(rows.len().div_ceil(MOST_ROWS).max(1)).collect();
-    let adjusted = |terms: &[Term], moves: &[f64]| -> Vec<Adjustment> {
-        let value = |term: Term, by: f64| profile.costs[term] * (by * latitude(term)).exp();
+    let adjusted = |terms: &[Knob], moves: &[f64]| -> Vec<Adjustment> {
+        let value = |term: Knob, by: f64| profile.costs[term] * (by * latitude(term)).exp();
         terms.iter().zip(moves).map(|(&term, &by)| (term, value(term, by))).collect()
     };
-    let residuals = |terms: &[Term], moves: &[f64]| -> Vec<f64> {
+    let residuals = |terms: &[Knob], moves: &[f64]| -> Vec<f64> {
         let mut kernels = profile.clone();
         for (term, value) in adjusted(terms, moves) {
             kernels.costs[term] = value;
@@ -59,10 +58,11 @@ pub fn calibrate(profile: &Kernels, rows: &[Timed]) -> Vec<Adjustment> {
             break;
         }
         let start = [&best.parameters[..], &[0.0]].concat();
-        let trials = Term::VARIANTS.iter().filter(|term| !terms.contains(*term)).map(|&term| {
-            let tried = [&terms[..], &[term]].concat();
-            (term, minimise(&start, &|moves| residuals(&tried, moves), None, 1e-6))
-        });
+        let trials =
+            Knob::all().filter(|it| *it != Knob::Peak && !terms.contains(it)).map(|term| {
+                let tried = [&terms[..], &[term]].concat();
+                (term, minimise(&start, &|moves| residuals(&tried, moves), None, 1e-6))
+            });
         match trials.min_by(|a, b| a.1.sum_of_squares.total_cmp(&b.1.sum_of_squares)) {
             Some((term, trial)) if trial.sum_of_squares < best.sum_of_squares - WORTH => {
                 terms.push(term);

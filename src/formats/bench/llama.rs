@@ -85,7 +85,7 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
 }
 
 fn cache(record: &Record, column: &str) -> String {
-    Some(record.text(&[column])).filter(|it| !it.is_empty()).unwrap_or("f16").to_lowercase()
+    Some(record.text(&[column])).filter(|it| !it.is_empty()).unwrap_or("f16").to_ascii_lowercase()
 }
 
 fn test(record: &Record) -> Result<Test, BadRow> {
@@ -99,7 +99,7 @@ fn test(record: &Record) -> Result<Test, BadRow> {
 
 /// The first accelerator named, since BLAS and RPC only stand beside another backend.
 fn backend(record: &Record) -> String {
-    let mut names = record.text(&["backends", "backend"]).to_lowercase();
+    let mut names = record.text(&["backends", "backend"]).to_ascii_lowercase();
     for flag in ["cuda", "metal", "vulkan", "opencl", "sycl", "kompute"] {
         if record.switch(&[flag]) == Some(true) {
             flag.clone_into(&mut names);
@@ -126,7 +126,8 @@ fn era(record: &Record, build: Option<u32>) -> Era {
 
 fn obstacle(record: &Record, gpus: usize) -> Option<&'static str> {
     let set = |names: &[&str]| {
-        !["", "0", "false", "none", "auto"].contains(&record.text(names).to_lowercase().as_str())
+        !["", "0", "false", "none", "auto"]
+            .contains(&record.text(names).to_ascii_lowercase().as_str())
     };
     let shares = record.text(&["tensor_split", "ts"]).split(['/', ';']);
     let shares = shares.filter(|share| share.parse().is_ok_and(|it: f64| it > 0.0)).count();
@@ -151,7 +152,7 @@ fn obstacle(record: &Record, gpus: usize) -> Option<&'static str> {
 
 /// `llama 8B Q4_K - Medium` gives `q4_k_m`, and `llama 7B all F32 (guessed)` gives `f32`.
 fn weights(model: &str) -> String {
-    let model = model.to_lowercase();
+    let model = model.to_ascii_lowercase();
     let is_type = |word: &&str| {
         let digits = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         let prefix = &word[..word.len() - digits.len()];
@@ -165,7 +166,7 @@ fn weights(model: &str) -> String {
 
 /// `7615616512`, `8.03 B` or `373.71 MiB`.
 fn rounded(record: &Record, names: &[&str]) -> Option<Rounded> {
-    let text = record.text(names).to_lowercase();
+    let text = record.text(names).to_ascii_lowercase();
     let units = [("gib", 1_073_741_824.0), ("mib", 1_048_576.0), ("b", 1e9), ("m", 1e6)];
     if let Some((digits, unit)) = units.iter().find_map(|it| Some((text.strip_suffix(it.0)?, it.1)))
     {

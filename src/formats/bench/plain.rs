@@ -8,7 +8,7 @@ const PROMPT: &[&str] = &["prompt", "prompt_tokens", "n_prompt", "input", "input
 const OUTPUT: &[&str] = &["output", "output_tokens", "generated_tokens", "generated", "n_gen"];
 
 pub fn readings(record: &Record) -> Result<Vec<Reading>, BadRow> {
-    let lower = |names: &[&str]| record.text(names).to_lowercase();
+    let lower = |names: &[&str]| record.text(names).to_ascii_lowercase();
     let conditions = Reading {
         line: record.line,
         model: record.text(&["design", "preset", "model"]).to_owned(),
@@ -34,7 +34,7 @@ fn speeds(record: &Record) -> Result<Vec<Speed>, BadRow> {
     decode = decode.or(record.measure(STEP_MS)?.map(|ms| per_second(1, ms)));
 
     if let Some(tokens_per_s) = record.measure(SPEED)? {
-        match record.text(&["phase", "test"]).to_lowercase().as_str() {
+        match record.text(&["phase", "test"]).to_ascii_lowercase().as_str() {
             "prefill" | "prompt" | "pp" => prefill = Some(tokens_per_s),
             "decode" | "generation" | "tg" => decode = Some(tokens_per_s),
             "" if output == 0 && prompt > 0 => prefill = Some(tokens_per_s),

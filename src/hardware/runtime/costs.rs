@@ -2,12 +2,12 @@
 
 use std::ops::{Index, IndexMut};
 
-use strum::{Display, EnumCount, EnumString, VariantArray};
+use strum::{Display, EnumCount, VariantArray};
 
 use crate::precision::{Ggml, Storage};
 
 /// A share `s` of a peak is held as the time lost, `1/s − 1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, EnumString, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Term {
     Bandwidth,
@@ -86,22 +86,6 @@ impl Term {
             Self::PassUs => "microseconds of fixed cost in a pass",
         }
     }
-
-    pub fn is_share(self) -> bool {
-        use Term::{Activations, Attention, Bandwidth, Cache, Experts, Matmul};
-        matches!(self, Bandwidth | Activations | Cache | Matmul | Experts | Attention)
-    }
-
-    /// The value as [`Term::meaning`] describes it.
-    pub fn shown(self, held: f64) -> f64 {
-        if self.is_share() { 1.0 / (1.0 + held) } else { held }
-    }
-
-    /// The inverse of [`Term::shown`], for a value that keeps the floor.
-    pub fn held(self, shown: f64) -> Option<f64> {
-        let held = if self.is_share() { 1.0 / shown - 1.0 } else { shown };
-        (0.0..=1e7).contains(&held).then_some(held)
-    }
 }
 
 impl Packing {
@@ -146,6 +130,33 @@ impl Knob {
             Self::Matmul(packing) => Term::COUNT + Packing::COUNT + packing as usize,
             Self::Peak => Self::COUNT - 1,
         }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Term(term) => term.meaning(),
+            Self::Unpack(_) => "factor on unpack for this storage type",
+            Self::Matmul(_) => {
+                "factor on the time that a matrix product loses, for this storage type"
+            }
+            Self::Peak => "effective 16-bit TFLOP/s",
+        }
+    }
+
+    pub fn is_share(self) -> bool {
+        use Term::{Activations, Attention, Bandwidth, Cache, Experts, Matmul};
+        matches!(self, Self::Term(Bandwidth | Activations | Cache | Matmul | Experts | Attention))
+    }
+
+    /// The value as [`Knob::meaning`] describes it.
+    pub fn shown(self, held: f64) -> f64 {
+        if self.is_share() { 1.0 / (1.0 + held) } else { held }
+    }
+
+    /// The inverse of [`Knob::shown`], for a value that keeps the floor.
+    pub fn held(self, shown: f64) -> Option<f64> {
+        let held = if self.is_share() { 1.0 / shown - 1.0 } else { shown };
+        (0.0..=1e7).contains(&held).then_some(held)
     }
 
     pub fn name(self) -> String {

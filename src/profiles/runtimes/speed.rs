@@ -71,7 +71,7 @@ impl FromStr for Test {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let bare = text.to_lowercase().replace([' ', '@', '+'], "");
+        let bare = text.to_ascii_lowercase().replace([' ', '@', '+'], "");
         let mut rest = bare.as_str();
         let mut field = |prefix: &str| {
             let digits = rest.strip_prefix(prefix)?;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use strum::VariantArray;
 
 use crate::fit::runtime::Adjustment;
-use crate::hardware::runtime::{Fitted, Kind, Subject, Term, Witness};
+use crate::hardware::runtime::{Fitted, Kind, Knob, Subject, Term, Witness};
 use crate::model::{Format, Model};
 use crate::profiles::models::{MODELS, ModelProfile};
 use crate::profiles::runtimes::Speeds;
@@ -73,20 +73,20 @@ impl FromStr for Fit {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let mut fit = Self::default();
-        for pair in text.to_lowercase().split(',') {
+        for pair in text.to_ascii_lowercase().split(',') {
             let parsed =
                 pair.split_once(':').and_then(|it| Some((it.0.trim(), it.1.trim().parse().ok()?)));
             let (name, value): (_, f64) =
                 parsed.ok_or_else(|| format!("must be {}", Self::SYNTAX))?;
-            match name.parse::<Term>() {
-                Ok(term) => {
+            match Knob::all().find(|it| it.name() == name) {
+                Some(term) => {
                     let range =
                         if term.is_share() { "above 0 and at most 1" } else { "from 0 to 1e7" };
                     fit.terms
-                        .push((term, term.held(value).ok_or(format!("{term} must be {range}"))?));
+                        .push((term, term.held(value).ok_or(format!("{name} must be {range}"))?));
                 }
-                Err(_) if name == SCATTER && (0.0..=3.0).contains(&value) => fit.scatter = value,
-                Err(_) => {
+                None if name == SCATTER && (0.0..=3.0).contains(&value) => fit.scatter = value,
+                None => {
                     let names: Vec<_> = Term::VARIANTS.iter().map(Term::to_string).collect();
                     let (pair, names) = (quoted(pair), names.join(", "));
                     return Err(format!("{pair} is not one of {names}, or a scatter from 0 to 3"));
@@ -101,7 +101,7 @@ impl fmt::Display for Fit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for &(term, held) in &self.terms {
             let shown = term.shown(held.min(1e6));
-            write!(f, "{term}:{},", format!("{shown:.2e}").parse().unwrap_or(shown))?;
+            write!(f, "{}:{},", term.name(), format!("{shown:.2e}").parse().unwrap_or(shown))?;
         }
         write!(f, "{SCATTER}:{:.2}", self.scatter.min(3.0))
     }
@@ -120,7 +120,7 @@ impl FromStr for Measured {
                 Err(format!("{} is not a preset or a design", quoted(&speeds.model)))
             }
         };
-        text.to_lowercase().split(',').map(speeds).collect::<Result<_, _>>().map(Self)
+        text.to_ascii_lowercase().split(',').map(speeds).collect::<Result<_, _>>().map(Self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use crate::hardware::runtime::Term;
+use crate::hardware::runtime::{Knob, Term};
 use crate::profiles::runtimes::Setup;
 use crate::report::{
     Column, Control, Field, Group, Part, Report, Row, Span, Table, Value, significant, trimmed,
@@ -54,9 +54,12 @@ pub fn parameters(scenario: &Scenario) -> Report {
     };
     let own: Fit = scenario.value(&runtime::FIT).parse().unwrap_or_default();
     let row = |&term: &Term| {
-        let value = term.shown(fitted.kernels.costs[term]);
-        let from =
-            if own.terms.iter().any(|it| it.0 == term) { "your speeds" } else { "the profile" };
+        let value = Knob::Term(term).shown(fitted.kernels.costs[term]);
+        let from = if own.terms.iter().any(|it| it.0 == term.into()) {
+            "your speeds"
+        } else {
+            "the profile"
+        };
         let value = Value::Number(value, trimmed(&significant(value)));
         Row::new(vec![
             Value::text(term.to_string()),

@@ -84,6 +84,19 @@ fn it_fits_only_what_the_rows_determine() {
 }
 
 #[test]
+fn a_storage_type_gets_its_own_factor_when_formats_disagree() {
+    let truth = "device=raspberry-pi-5&runtime.fit=matmul.q8:3&model=llama-3.2-1b";
+    let row = |weights| {
+        let speed = predicted(&format!("{truth}&weights={weights}"), "pp512".parse().unwrap());
+        format!("llama-3.2-1b,{weights},pp512,{speed:.2}")
+    };
+    let table = format!("model,weights,test,t/s\n{}\n{}", row("q4_0"), row("q8_0"));
+    let calibration = run("device=raspberry-pi-5", &table).unwrap();
+    assert!(calibration.link.contains("runtime.fit=matmul.q8:"), "{}", calibration.link);
+    assert!(calibration.rows.iter().all(|it| it.residual.abs() < 0.01));
+}
+
+#[test]
 fn two_typed_speeds_are_reproduced() {
     let typed =
         "model=qwen3-1.7b&calibrate.prefill_tokens_per_s=1500&calibrate.decode_tokens_per_s=40";
