@@ -43,44 +43,33 @@ pub fn export_menu(state: State) -> View {
 
 fn entries(state: State) -> View {
     let screen = state.screen.read();
-    let mut entries = Vec::new();
-    for card in &screen.cards {
+    let cards = screen.cards.iter().map(|card| {
         let report = card::report(state, card).unwrap_or_default();
-        let mut charts = 0;
-        for part in exportable(&report) {
-            let (name, title, formats): (_, _, &[_]) = match part {
-                Part::Table(table) => {
-                    (table.id.clone(), &table.title, &[Format::Csv, Format::Markdown])
-                }
-                Part::Chart(plot) => {
-                    charts += 1;
-                    let name =
-                        if charts == 1 { card.id.clone() } else { format!("{}-{charts}", card.id) };
-                    (name, &plot.title, &[Format::Svg, Format::Png, Format::Csv])
-                }
-                _ => continue,
-            };
-            let title = if title.is_empty() { &card.title } else { title };
-            let saver = |&format: &Format| {
-                let (part, name, title) = (part.clone(), name.clone(), title.clone());
-                button("button", format.label(), move || save(state, &part, &name, &title, format))
-            };
-            entries.push(entry(title).children(formats.iter().map(saver)));
-        }
-    }
-    if !screen.command.is_empty() {
-        let save = move || state.download.save(state, &state.screen.read().command);
-        entries.push(entry("The whole result").child(button("button", "JSON", save)));
-    }
-    fragment().children(entries)
+        entries_for(state, &report, &card.id, &card.title)
+    });
+    let outcome = state.upload.report.read();
+    let save = move || state.download.save(state, &state.screen.read().command);
+    fragment()
+        .children(cards)
+        .child(entries_for(state, &outcome, &state.upload.command.read(), "Result of the file"))
+        .child(entry("The whole result").child(button("button", "JSON", save)))
 }
 
-fn exportable(report: &[Part]) -> Vec<&Part> {
-    let within = report.iter().flat_map(|part| match part {
-        Part::Details(_, parts) => exportable(parts),
-        _ => vec![part],
-    });
-    within.collect()
+/// `id` names a chart's file, and `heading` stands in for a missing title.
+fn entries_for(state: State, report: &[Part], id: &str, heading: &str) -> View {
+    fragment().children(report.iter().map(|part| {
+        let (name, title, formats): (&str, _, &[_]) = match part {
+            Part::Table(table) => (&table.id, &table.title, &[Format::Csv, Format::Markdown]),
+            Part::Chart(plot) => (id, &plot.title, &[Format::Svg, Format::Png, Format::Csv]),
+            Part::Details(summary, parts) => return entries_for(state, parts, id, summary),
+            _ => return fragment(),
+        };
+        let title = if title.is_empty() { heading } else { title };
+        entry(title).children(formats.iter().map(|&format| {
+            let (part, name, title) = (part.clone(), name.to_owned(), title.to_owned());
+            button("button", format.label(), move || save(state, &part, &name, &title, format))
+        }))
+    }))
 }
 
 fn entry(title: &str) -> View {
