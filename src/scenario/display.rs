@@ -18,7 +18,7 @@ pub const VIEW: Key = Key::new(
 .default("design")
 .help("The view that the page opens on.");
 pub const OPEN: Key = Key::new("open", "Open folds", Kind::Text("ids, separated by commas"))
-    .help("The panels and sidebar groups that are unfolded.");
+    .help("The panels, sidebar groups, formulas and tables that are unfolded.");
 pub const SORT: Key =
     Key::new("sort", "Sort", Kind::Text("table:column or table:-column, separated by commas"))
         .help("How tables are sorted. Columns count from 1, and a minus reverses the order.");

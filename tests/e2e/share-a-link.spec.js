@@ -63,3 +63,15 @@ test("corrected profiles are noted on the page and in an embed, but not after an
   await rafter.set("device", "raspberry-pi-5");
   await expect(notice).toHaveCount(0);
 });
+
+test("a revealed formula, a chart's table and an open fold are in the link", async ({ rafter, page }) => {
+  await rafter.open("view=model");
+  await rafter.press(rafter.figure("Memory"));
+  await rafter.press("Table of Roofline");
+  await rafter.press(page.getByText("Paste, or fetch from Hugging Face"));
+  await expect(page).toHaveURL(/open=formula-memory,table-roofline[^&]*,more-paste/);
+  await rafter.open(page.url());
+  await expect(page.locator(".formula")).toContainText("weights + KV cache");
+  await expect(rafter.card("model-roofline").locator("table")).toBeVisible();
+  await expect(page.getByLabel("Hugging Face repository")).toBeVisible();
+});

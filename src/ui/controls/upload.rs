@@ -27,7 +27,7 @@ pub fn view(state: State, upload: &Upload, place: Place) -> View {
         // The sidebar is too narrow for a report, which goes beside the answer instead.
         Place::Sidebar => {
             let summary = if hub { "Paste, or fetch from Hugging Face" } else { "Paste" };
-            parts::details(el("summary").text(summary), Box::new(forms))
+            parts::details(state, Box::new(move || summary.to_owned()), Box::new(forms))
         }
         Place::Card(_) => forms().child(outcome::in_place(state, command.clone())),
     };

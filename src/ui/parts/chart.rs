@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use super::pointer::Interaction;
-use super::{Place, table};
+use super::{Place, fold_id, table};
 use crate::charts::{self, Chart, Theme};
 use crate::report::Plot;
 use crate::ui::browser::observe_size;
@@ -43,12 +43,12 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
             change(height, measured.client_height().into());
         }),
     );
-    let twin_shown = RwSignal::new(false);
+    let twin_id = move || fold_id("table", &plot.read().title);
     let twin = move || table::view(state, Box::new(move || charts::twin(&plot.read())), place);
-    let toggle = button("button.quiet", "Table", move || twin_shown.set(!twin_shown.get())).bind(
+    let toggle = button("button.quiet", "Table", move || state.toggle_open(&twin_id())).bind(
         move |toggle| {
             toggle.set("aria-label", &format!("Table of {}", plot.read().title));
-            toggle.set_aria("aria-expanded", twin_shown.get());
+            toggle.set_aria("aria-expanded", state.is_open(&twin_id()));
         },
     );
     let tip = live(move || interaction.tip(width.get()).unwrap_or_else(fragment));
@@ -65,7 +65,7 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
     el("div.chart")
         .child(el("h3").bind(move |heading| place.entitle(heading, &plot.read().title)))
         .child(area)
-        .child(when(move || twin_shown.get(), twin))
+        .child(when(move || state.is_open(&twin_id()), twin))
 }
 
 fn paint(canvas: &HtmlCanvasElement, chart: &Chart, size: (f64, f64), ratio: f64) -> Option<()> {

@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use web_sys::Event;
 
 use super::controls;
-use super::dom::{View, button, el, fragment, keyed, live, when};
+use super::dom::{View, button, change, effect, el, fragment, keyed, live, when};
 use super::state::State;
 use crate::report::{Button, Figure, Part, Report, Tone};
 
@@ -53,13 +53,12 @@ fn renderer(state: State, place: Place) -> impl Fn(RwSignal<Part>) -> View {
         Part::Chart(_) => chart::view(state, inner!(part, Part::Chart(plot) => plot), place),
         Part::Table(_) => table::view(state, Box::new(inner!(part, Part::Table(it) => it)), place),
         Part::Fields(_) => controls::fields(state, inner!(part, Part::Fields(fields) => fields)),
-        Part::Figures(_) => figures(inner!(part, Part::Figures(figures) => figures)),
+        Part::Figures(_) => figures(state, inner!(part, Part::Figures(figures) => figures)),
         Part::Upload(upload) => controls::upload::view(state, upload, place),
         Part::Details(..) => {
             let words = inner!(part, Part::Details(summary, _) => summary);
             let report = inner!(part, Part::Details(_, report) => report);
-            let summary = el("summary").bind(move |summary| summary.set_text(&words()));
-            details(summary, Box::new(move || list(state, report, place)))
+            details(state, Box::new(words), Box::new(move || list(state, report, place)))
         }
         _ => live(move || words(state, &part.read())),
     }
@@ -102,28 +101,46 @@ fn words(state: State, part: &Part) -> View {
     }
 }
 
+/// The name in the `open` key of something that has only words to go by. Their numbers may change.
+fn fold_id(kind: &str, words: &str) -> String {
+    let words = words.split(|it: char| !it.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    words.take(4).fold(kind.to_owned(), |id, word| id + "-" + &word.to_ascii_lowercase())
+}
+
 /// A fold whose content exists only while it is open.
-pub fn details(summary: View, content: Box<dyn Fn() -> View>) -> View {
-    let (open, details) = (RwSignal::new(false), el("details"));
-    details
-        .clone()
-        .on("toggle", move |_: Event| open.set(details.has_attribute("open")))
-        .child(summary)
-        .child(el("div.stack").child(when(move || open.get(), content)))
+pub fn details(
+    state: State,
+    words: Box<dyn Fn() -> String>,
+    content: Box<dyn Fn() -> View>,
+) -> View {
+    let summary = RwSignal::<String>::default();
+    effect(move || summary.set(words()));
+    let id = move || fold_id("more", &summary.read());
+    let toggle = move |event: Event| {
+        event.prevent_default();
+        state.toggle_open(&id());
+    };
+    el("details")
+        .bind(move |details| _ = details.toggle_attribute_with_force("open", state.is_open(&id())))
+        .child(el("summary").bind(move |it| it.set_text(&summary.read())).on("click", toggle))
+        .child(el("div.stack").child(when(move || state.is_open(&id()), content)))
 }
 
 /// A row of headline numbers. Pressing one shows its formula beneath the row.
-fn figures(figures: impl Fn() -> Vec<Figure> + 'static) -> View {
-    let revealed = RwSignal::new(String::new());
+fn figures(state: State, figures: impl Fn() -> Vec<Figure> + 'static) -> View {
+    // Its own signal, so that the row is not rebuilt at every keystroke.
+    let open = RwSignal::<Vec<String>>::default();
+    effect(move || change(open, state.listed("open")));
     el("div.figures").child(live(move || {
         let (mut row, mut beneath) = (fragment(), fragment());
         for Figure { label, value, detail, formula } in figures() {
-            let shown = !formula.is_empty() && *revealed.read() == label;
+            let id = fold_id("formula", &label);
+            let shown = !formula.is_empty() && open.read().contains(&id);
             let content = fragment()
                 .child(el("span.label").text(&label))
                 .child(el("strong").text(&value))
                 .child(el("span.detail").text(&detail));
-            let toggle = move || revealed.set(if shown { String::new() } else { label.clone() });
+            let toggle = move || state.toggle_open(&id);
             let figure = if formula.is_empty() {
                 el("div.figure")
             } else {
@@ -133,7 +150,7 @@ fn figures(figures: impl Fn() -> Vec<Figure> + 'static) -> View {
             };
             row = row.child(figure.child(content));
             if shown {
-                beneath = el("pre.formula").attr("role", "status").text(&formula);
+                beneath = beneath.child(el("pre.formula").attr("role", "status").text(&formula));
             }
         }
         row.child(beneath)
