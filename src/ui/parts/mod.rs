@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use web_sys::Event;
 
 use super::controls;
-use super::dom::{View, button, change, effect, el, fragment, keyed, live, when};
+use super::dom::{View, button, derived, el, fragment, keyed, live, when};
 use super::state::State;
 use crate::report::{Button, Figure, Part, Report, Tone};
 
@@ -113,8 +113,7 @@ pub fn details(
     words: Box<dyn Fn() -> String>,
     content: Box<dyn Fn() -> View>,
 ) -> View {
-    let summary = RwSignal::<String>::default();
-    effect(move || summary.set(words()));
+    let summary = derived(words);
     let id = move || fold_id("more", &summary.read());
     let toggle = move |event: Event| {
         event.prevent_default();
@@ -129,8 +128,7 @@ pub fn details(
 /// A row of headline numbers. Pressing one shows its formula beneath the row.
 fn figures(state: State, figures: impl Fn() -> Vec<Figure> + 'static) -> View {
     // Its own signal, so that the row is not rebuilt at every keystroke.
-    let open = RwSignal::<Vec<String>>::default();
-    effect(move || change(open, state.listed("open")));
+    let open = derived(move || state.listed("open"));
     el("div.figures").child(live(move || {
         let (mut row, mut beneath) = (fragment(), fragment());
         for Figure { label, value, detail, formula } in figures() {
