@@ -16,8 +16,11 @@ rm "$site"/app/{tsconfig*.json,*.d.ts}
 rm "$site"/app/styles/*
 cat www/styles/*.css >"$site/app/styles/all.css"
 mv "$site/app/embed.js" "$site"
-# Other people's pages load this one, so it goes without indentation and comment lines.
-edit "$site/embed.js" 's/^ *//; /^\/\/ /d; /^\/\*\*.*\*\/$/d; /^$/d'
+
+# What every visitor fetches goes without indentation and comment lines.
+for file in "$site"/{embed.js,app/*.js,app/styles/all.css}; do
+  edit "$file" 's/^ *//; /^\/\/ /d; /^\/\*[* ].*\*\/$/d; /^$/d'
+done
 
 # Node cannot fetch a file: URL, so there `init()` reads the engine from disk.
 edit "$site/api/rafter.js" "s|= \(new URL('rafter_bg.wasm', import.meta.url)\)|= readInNode(\1)|"
