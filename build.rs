@@ -10,8 +10,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     for folder in fs::read_dir("profiles")? {
         let folder = folder?.path();
         if let Some(name) = folder.file_name().filter(|_| folder.is_dir()) {
-            let out = Path::new(&env::var("OUT_DIR")?).join(name).with_extension("json");
-            fs::write(out, serde_json::to_string(&merge(&folder)?)?)?;
+            let (out, profiles) = (Path::new(&env::var("OUT_DIR")?).join(name), merge(&folder)?);
+            fs::write(out.with_extension("json"), serde_json::to_string(&profiles)?)?;
+            // Listing the ids then links none of the profiles.
+            let ids: Vec<_> = profiles.keys().map(String::as_str).collect();
+            fs::write(out.with_extension("ids"), ids.join("\n"))?;
         }
     }
     Ok(())

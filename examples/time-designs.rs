@@ -15,28 +15,28 @@ use rafter::scenario::{Keys, Scenario};
 const SCENARIO: &str = "device=custom&device.engine=cpu&device.bandwidth_gb_s=100\
     &device.fp32_tflops=0.5&device.fp16_tflops=0.5&device.int8_tops=2&runtime=llama.cpp&weights=q4_0";
 
-/// The first four are for the calibration: shallow and deep, dense and routed. Widths are multiples
-/// of 256, as in the search space; at others llama.cpp stores the head in another type.
+/// The first four are for the calibration: shallow and deep, dense and routed. All are within the
+/// loss law's range of depth and width, which is where the search looks.
 const DESIGNS: [&str; 16] = [
-    "l3-d1024-f3072-e1/1-kv4",
-    "l16-d256-f1024-e1/1-kv2",
-    "l3-d768-f768-e2/8-kv4",
-    "l12-d512-f256-e1/16-kv2",
-    "l2-d512-f1024-e1/1-kv4",
-    "l4-d768-f1536-e1/1-kv2",
-    "l12-d512-f2048-e1/1-kv4",
-    "l24-d256-f768-e1/1-kv4",
     "l6-d1280-f2560-e1/1-kv4",
+    "l12-d768-f768-e1/1-kv2",
+    "l6-d1024-f1024-e2/8-kv4",
+    "l12-d768-f384-e1/16-kv2",
+    "l4-d768-f1536-e1/1-kv2",
+    "l8-d768-f2304-e1/1-kv4",
+    "l4-d1280-f1280-e1/1-kv2",
     "l16-d768-f1536-e1/1-kv2",
-    "l2-d768-f768-e1/8-kv2",
-    "l8-d256-f512-e2/16-kv2",
+    "l8-d1024-f3072-e1/1-kv4",
+    "l8-d1536-f3072-e1/1-kv4",
+    "l4-d768-f768-e1/8-kv2",
     "l4-d1024-f512-e1/8-kv4",
-    "l6-d512-f1024-e1/16-kv8",
+    "l8-d1024-f256-e2/16-kv2",
     "l8-d768-f384-e2/16-kv4",
-    "l16-d512-f512-e2/8-kv4",
+    "l16-d1024-f512-e2/8-kv4",
+    "l6-d1280-f640-e1/8-kv4",
 ];
 const CALIBRATED: usize = 4;
-const ROUNDS: u32 = 4;
+const ROUNDS: u32 = 3;
 const PROMPT: u32 = 128;
 const GENERATED: u32 = 16;
 const MOST_ERROR: f64 = 0.10;

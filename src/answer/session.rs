@@ -9,7 +9,7 @@ use crate::search::{Found, Frontier, Search};
 
 /// Enough for every frontier on one screen.
 const REMEMBERED: usize = 24;
-const CLOUD_POINTS: usize = 2_000;
+const CLOUD_POINTS: usize = 1_500;
 
 /// A search leaves out the time budget, so dragging that finds its frontier here.
 #[derive(Default)]

@@ -88,7 +88,8 @@ impl<'a> Scene<'a> {
 
     fn cloud(&mut self, points: &[(f64, f64)]) {
         for at in self.pixels(points).into_iter().filter(|&at| self.frame.area.contains(at)) {
-            self.shapes.push(Shape::Disc(at, 1.4, self.palette.cloud));
+            // At this size a square looks like a disc, and a canvas fills it several times faster.
+            self.shapes.push(Shape::Rect(Rect::around(at, 2.3, 2.3), self.palette.cloud));
             self.labels.avoid(Rect::around(at, 0.0, 0.0), cost::CLOUD);
         }
     }

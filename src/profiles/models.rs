@@ -10,6 +10,7 @@ use crate::model::{Dim, Model, Shape};
 
 pub static MODELS: Profiles<ModelProfile> = embedded!("models");
 pub static FAMILIES: Profiles<Json> = embedded!("families");
+pub const FAMILY_IDS: &str = include_str!(concat!(env!("OUT_DIR"), "/families.ids"));
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

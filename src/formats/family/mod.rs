@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use crate::profiles::models::FAMILIES;
+use crate::profiles::models::{FAMILIES, FAMILY_IDS};
 use formula::Formula;
 
 /// An entry of the table, with what it takes on from others.
@@ -38,11 +38,7 @@ impl Family {
 
     /// The families that a `config.json` may name.
     pub fn model_types() -> Vec<&'static str> {
-        let names = entries().map(|(name, _)| name);
-        let mut names: Vec<_> =
-            names.filter(|it| !it.starts_with('_') && !it.contains(':')).collect();
-        names.sort_unstable();
-        names
+        FAMILY_IDS.lines().filter(|it| !it.starts_with('_') && !it.contains(':')).collect()
     }
 
     /// The family that a part of the file, `text` or `vision`, has unless it names its own.
