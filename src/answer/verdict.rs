@@ -104,7 +104,9 @@ pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Pr
 impl Verdict {
     /// This walks the space again, which takes a moment in one of many millions of designs.
     pub fn ties(&self, scenario: &Scenario) -> Option<Ties> {
-        self.best.map(|best| self.search.ties(&scenario.budget, best, scenario.picks.tie_distance))
+        self.best.map(|best| {
+            self.search.ties(&self.frontier, &scenario.budget, best, scenario.picks.tie_distance)
+        })
     }
 }
 

@@ -14,10 +14,12 @@ pub use space::{Axis, BadSpace, Edge, KvHeads, MAX_AXIS, Space};
 pub use ties::{MAX_TIES, Ties};
 pub use walk::{Corner, Goal};
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 
 use best::{Best, Lowest};
 use staircase::Staircase;
+use table::Table;
 use ties::TieFinder;
 use walk::Walk;
 
@@ -29,6 +31,9 @@ use crate::units::{Bytes, Seconds};
 
 /// Losses closer than this are the same loss, rounded differently.
 const SAME_LOSS: f64 = 1e-12;
+
+/// Tables of up to this many blocks take about a megabyte at most.
+const KEPT_BLOCKS: f64 = 2_000.0;
 
 /// Everything that a frontier depends on. The time budget is not part of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,12 +53,13 @@ pub struct Found {
     pub loss: f64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
 pub struct Frontier {
     /// The distinct buildable designs, before any budget.
     pub designs: u64,
     /// Fastest first.
     pub all: Vec<Found>,
+    /// A small space keeps its tables, so that a new time budget prices nothing again.
+    tables: RefCell<Option<Vec<Table>>>,
 }
 
 impl Found {
@@ -68,9 +74,15 @@ impl Found {
 impl Search {
     /// `progress` hears the share done, now and then, of a long search.
     pub fn frontier(&self, progress: &mut dyn FnMut(f64)) -> Frontier {
-        let (mut walk, mut stairs) = (Walk::new(self, progress), Staircase::new(self.objective));
+        let Space { widths, routings, ffn_ratios, kv_heads, .. } = &self.space;
+        let blocks = widths.len() as f64
+            * routings.len() as f64
+            * (ffn_ratios.len() + kv_heads.len()) as f64;
+        let mut tables = (blocks <= KEPT_BLOCKS).then(Vec::new);
+        let mut stairs = Staircase::new(self.objective);
+        let mut walk = Walk::new(self, tables.as_mut(), progress);
         walk.over(&self.routings(), &mut stairs);
-        Frontier { designs: walk.designs, all: stairs.frontier() }
+        Frontier { designs: walk.designs, all: stairs.frontier(), tables: RefCell::new(tables) }
     }
 
     /// The same search over the space's dense designs alone.
@@ -82,7 +94,9 @@ impl Search {
 
     /// The lowest loss that meets the budget, without finding the whole frontier.
     pub fn best(&self, budget: &Budget) -> Option<Found> {
-        self.improve(None, budget)
+        let mut goal = Best { search: self, budget, found: None };
+        self.walk(&mut goal);
+        goal.found
     }
 
     /// The same design as [`Search::best`], read off the frontier where it can be.
@@ -95,7 +109,11 @@ impl Search {
         let last = in_time.last()?;
         match in_time.iter().rfind(|found| self.meets(budget, found)) {
             Some(found) if found == last => Some(*found),
-            seed => self.improve(seed.copied(), budget),
+            seed => {
+                let mut goal = Best { search: self, budget, found: seed.copied() };
+                self.walk_again(frontier, &mut goal);
+                goal.found
+            }
         }
     }
 
@@ -107,10 +125,10 @@ impl Search {
     }
 
     /// The designs that meet the budget with a loss at most `distance` above the best's.
-    pub fn ties(&self, budget: &Budget, best: Found, distance: f64) -> Ties {
+    pub fn ties(&self, frontier: &Frontier, budget: &Budget, best: Found, distance: f64) -> Ties {
         let ties = Ties { count: 0, fastest: best, smallest: best, top_two: None };
         let mut finder = TieFinder { search: self, budget, max_loss: best.loss + distance, ties };
-        self.walk(&mut finder);
+        self.walk_again(frontier, &mut finder);
         finder.ties
     }
 
@@ -162,13 +180,12 @@ impl Search {
 
     /// Offers a goal the designs that it wants.
     pub fn walk(&self, goal: &mut dyn Goal) {
-        Walk::new(self, &mut |_| ()).over(&self.routings(), goal);
+        Walk::new(self, None, &mut |_| ()).over(&self.routings(), goal);
     }
 
-    fn improve(&self, seed: Option<Found>, budget: &Budget) -> Option<Found> {
-        let mut goal = Best { search: self, budget, found: seed };
-        self.walk(&mut goal);
-        goal.found
+    fn walk_again(&self, frontier: &Frontier, goal: &mut dyn Goal) {
+        let mut tables = frontier.tables.borrow_mut();
+        Walk::new(self, tables.as_mut(), &mut |_| ()).over(&self.routings(), goal);
     }
 
     /// The sparsest first: it tends to dominate the rest.

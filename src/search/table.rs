@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Search;
 use super::tree::{Load, Node, Tree};
 use crate::cost::Cost;
-use crate::model::{Attention, Block, Ffn, Routing, Site};
+use crate::model::{Attention, Block, Ends, Ffn, Routing, Site};
 use crate::precision::Storage;
 
 /// One width and routing of a search.
@@ -15,6 +15,14 @@ pub struct Group<'a> {
     pub width: u32,
     pub routing: Routing,
     pub tiers: usize,
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub ends: Cost,
+    pub ends_load: Load,
+    pub mixers: Mixers,
+    pub ffns: Ffns,
 }
 
 /// There are few mixers, so all are priced.
@@ -44,11 +52,11 @@ pub struct Ffns {
 }
 
 impl Group<'_> {
-    pub fn site(&self, tier: usize) -> Site {
+    fn site(&self, tier: usize) -> Site {
         Site::new(self.width, tier, self.routing.experts)
     }
 
-    pub fn load(&self, cost: &Cost) -> Load {
+    fn load(&self, cost: &Cost) -> Load {
         Load { time: cost.time.of(self.search.objective).0, bytes: cost.stored.0 }
     }
 
@@ -61,8 +69,19 @@ impl Group<'_> {
     }
 }
 
-impl Mixers {
+impl Table {
+    /// Reuses the memory of the group before.
     pub fn fill(&mut self, group: Group) {
+        let Search { evaluator, space, .. } = group.search;
+        self.ends = evaluator.ends(&Ends::of_design(group.width, space.vocab), group.site(0));
+        self.ends_load = group.load(&self.ends);
+        self.mixers.fill(group);
+        self.ffns.reset(group);
+    }
+}
+
+impl Mixers {
+    fn fill(&mut self, group: Group) {
         let Search { space, law, .. } = group.search;
         self.kv_heads = group.search.kv_heads_at(group.width);
         self.costs.clear();
@@ -78,7 +97,7 @@ impl Mixers {
 }
 
 impl Ffns {
-    pub fn reset(&mut self, group: Group) {
+    fn reset(&mut self, group: Group) {
         let Group { search, width, routing, tiers } = group;
         let sites: Vec<_> = (0..tiers).map(|tier| group.site(tier)).collect();
         let mut alike: Vec<(Vec<Storage>, Vec<u32>)> = Vec::new();

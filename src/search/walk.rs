@@ -5,11 +5,10 @@
 //! the least of each factor, added in the evaluator's order: rounding is monotone, so the bound
 //! holds to the last bit, and at a leaf it is the evaluator's own result.
 
-use super::table::{Ffns, Group, Mixers};
+use super::table::{Group, Table};
 use super::tree::{Load, MAX_TIERS, Node, ROOT, Tree, least};
 use super::{Design, Found, Search};
-use crate::cost::Cost;
-use crate::model::{Ends, Routing};
+use crate::model::Routing;
 use crate::units::{Bytes, Seconds};
 
 /// Progress is reported after this many table entries, with a group itself worth `GROUP_WORK`.
@@ -36,10 +35,9 @@ pub struct Walk<'a> {
     progress: &'a mut dyn FnMut(f64),
     group: Group<'a>,
     depths: Tree,
-    mixers: Mixers,
-    ffns: Ffns,
-    ends: Cost,
-    ends_load: Load,
+    table: Table,
+    /// Each group's table, in order, if they are to serve later walks of the same search.
+    kept: Option<&'a mut Vec<Table>>,
     groups_done: usize,
     unreported: usize,
     /// The buildable designs in the groups walked so far.
@@ -58,7 +56,11 @@ struct Region {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(search: &'a Search, progress: &'a mut dyn FnMut(f64)) -> Self {
+    pub fn new(
+        search: &'a Search,
+        kept: Option<&'a mut Vec<Table>>,
+        progress: &'a mut dyn FnMut(f64),
+    ) -> Self {
         let (format, layers) = (&search.evaluator.formats.weights, &search.space.layers);
         let mut depths = Tree::default();
         depths.fill(layers.len(), |choice| {
@@ -70,10 +72,8 @@ impl<'a> Walk<'a> {
             progress,
             group: Group { search, width: 0, routing: Routing::DENSE, tiers: format.tiers() },
             depths,
-            mixers: Mixers::default(),
-            ffns: Ffns::default(),
-            ends: Cost::default(),
-            ends_load: Load::default(),
+            table: Table::default(),
+            kept,
             groups_done: 0,
             unreported: 0,
             designs: 0,
@@ -87,8 +87,9 @@ impl<'a> Walk<'a> {
         for &routing in routings {
             for &width in &widths {
                 self.walk_group(Group { width, routing, ..self.group }, goal);
+                self.unreported += GROUP_WORK + self.table.ffns.widths.len();
+                self.put_table_back();
                 self.groups_done += 1;
-                self.unreported += GROUP_WORK + self.ffns.widths.len();
                 if self.unreported >= PROGRESS_STRIDE {
                     self.unreported = 0;
                     let groups = widths.len() * space.routings.len();
@@ -98,18 +99,25 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn put_table_back(&mut self) {
+        if let Some(kept) = &mut self.kept {
+            kept.resize_with(kept.len().max(self.groups_done + 1), Table::default);
+            std::mem::swap(&mut kept[self.groups_done], &mut self.table);
+        }
+    }
+
     fn walk_group<G: Goal + ?Sized>(&mut self, group: Group<'a>, goal: &mut G) {
-        let Search { evaluator, space, .. } = group.search;
+        let kept = self.kept.as_mut().and_then(|kept| kept.get_mut(self.groups_done));
+        match kept {
+            Some(table) => std::mem::swap(table, &mut self.table),
+            None => self.table.fill(group),
+        }
         self.group = group;
-        self.ends = evaluator.ends(&Ends::of_design(group.width, space.vocab), group.site(0));
-        self.ends_load = group.load(&self.ends);
-        self.mixers.fill(group);
-        self.ffns.reset(group);
-        let shapes = self.mixers.kv_heads.len() * self.ffns.widths.len();
-        self.designs += shapes as u64 * space.layers.len() as u64;
-        for run in if shapes > 0 { self.ffns.runs.clone() } else { Vec::new() } {
+        let shapes = self.table.mixers.kv_heads.len() * self.table.ffns.widths.len();
+        self.designs += shapes as u64 * group.search.space.layers.len() as u64;
+        for run in if shapes > 0 { self.table.ffns.runs.clone() } else { Vec::new() } {
             let (first_ffn, last_ffn) = (run.start, run.end - 1);
-            let ffn_losses = [first_ffn, last_ffn].map(|ffn| self.ffns.loss(group, ffn));
+            let ffn_losses = [first_ffn, last_ffn].map(|ffn| self.table.ffns.loss(group, ffn));
             self.visit(&Region { depth: ROOT, mixer: ROOT, first_ffn, last_ffn, ffn_losses }, goal);
         }
     }
@@ -130,14 +138,14 @@ impl<'a> Walk<'a> {
         let Region { depth, mixer, first_ffn, last_ffn, ffn_losses: [first, last] } = *region;
         // An axis that cannot be split has -1.
         let (by_depth, by_mixer) =
-            (self.depths.node(depth).spread, self.mixers.tree.node(mixer).spread);
+            (self.depths.node(depth).spread, self.table.mixers.tree.node(mixer).spread);
         let by_ffn = if first_ffn < last_ffn { (first - last).abs() } else { -1.0 };
         let [mut slower, mut faster] = [*region; 2];
         if by_ffn >= 0.0 && by_ffn >= by_depth && by_ffn >= by_mixer {
             faster.last_ffn = first_ffn.midpoint(last_ffn);
             slower.first_ffn = faster.last_ffn + 1;
-            faster.ffn_losses[1] = self.ffns.loss(self.group, faster.last_ffn);
-            slower.ffn_losses[0] = self.ffns.loss(self.group, slower.first_ffn);
+            faster.ffn_losses[1] = self.table.ffns.loss(self.group, faster.last_ffn);
+            slower.ffn_losses[0] = self.table.ffns.loss(self.group, slower.first_ffn);
         } else if by_depth >= 0.0 && by_depth >= by_mixer {
             (faster.depth, slower.depth) = (2 * depth, 2 * depth + 1);
         } else if by_mixer >= 0.0 {
@@ -152,16 +160,17 @@ impl<'a> Walk<'a> {
     #[expect(clippy::inline_always, reason = "measured")]
     #[inline(always)]
     fn corner(&mut self, region: &Region) -> Corner {
-        let (depth, mixer) = (self.depths.node(region.depth), self.mixers.tree.node(region.mixer));
-        let ffn = self.ffns.bound(self.group, region.first_ffn);
-        let mut sum = self.ends_load;
+        let (depth, mixer) =
+            (self.depths.node(region.depth), self.table.mixers.tree.node(region.mixer));
+        let ffn = self.table.ffns.bound(self.group, region.first_ffn);
+        let mut sum = self.table.ends_load;
         for block in [&mixer.loads, &ffn.loads] {
             sum.add(block[0], depth.loads[0]);
             if self.group.tiers > 1 {
                 (1..MAX_TIERS).for_each(|tier| sum.add(block[tier], depth.loads[tier]));
             }
         }
-        let working = self.ends.working.max(Bytes(mixer.working)).max(Bytes(ffn.working));
+        let working = self.table.ends.working.max(Bytes(mixer.working)).max(Bytes(ffn.working));
         let [first, last] = region.ffn_losses;
         Corner {
             time: Seconds(sum.time),
@@ -173,20 +182,21 @@ impl<'a> Walk<'a> {
 
     fn found(&mut self, leaf: &Region, loss: f64) -> Found {
         let Group { search: Search { space, .. }, width, routing, tiers } = self.group;
-        let mixer = self.mixers.tree.choice(leaf.mixer);
+        let mixer = self.table.mixers.tree.choice(leaf.mixer);
         let design = Design {
             layers: space.layers[self.depths.choice(leaf.depth)],
             width,
-            ffn_width: self.ffns.widths[leaf.first_ffn],
+            ffn_width: self.table.ffns.widths[leaf.first_ffn],
             routing,
-            kv_heads: self.mixers.kv_heads[mixer],
+            kv_heads: self.table.mixers.kv_heads[mixer],
             head_dim: space.head_dim,
             vocab: space.vocab,
         };
-        let mut cost = self.ends;
-        for parts in
-            [&self.mixers.costs[mixer * tiers..], self.ffns.costs(self.group, leaf.first_ffn)]
-        {
+        let mut cost = self.table.ends;
+        for parts in [
+            &self.table.mixers.costs[mixer * tiers..],
+            self.table.ffns.costs(self.group, leaf.first_ffn),
+        ] {
             for (part, count) in parts[..tiers].iter().zip(self.depths.node(leaf.depth).loads) {
                 cost = cost.plus(count.time as u32, part);
             }

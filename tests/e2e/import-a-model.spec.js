@@ -33,7 +33,7 @@ test("by pasting; broken text is explained and kept for correction", async ({ ra
   await rafter.open("view=model");
   const [before, broken] = [await rafter.keys(), config().slice(0, -1)];
   await rafter.paste(IMPORT, broken);
-  await expect(rafter.outcome.getByRole("alert")).toContainText("line 1");
+  await expect(rafter.outcome.getByRole("alert")).toContainText("ends before its closing");
   await expect(page.getByLabel("Text to read")).toHaveValue(broken);
   expect(await rafter.keys()).toEqual(before);
   await rafter.paste(IMPORT, `${broken}}`);

@@ -126,7 +126,7 @@ fn era(record: &Record, build: Option<u32>) -> Era {
 
 fn obstacle(record: &Record, gpus: usize) -> Option<&'static str> {
     let set = |names: &[&str]| {
-        !["", "0", "false", "none", "auto"]
+        !["", "0", "0.0", "false", "none", "auto"]
             .contains(&record.text(names).to_ascii_lowercase().as_str())
     };
     let shares = record.text(&["tensor_split", "ts"]).split(['/', ';']);

@@ -92,7 +92,11 @@ fn parse(bytes: &[u8]) -> Result<Json, ImportError> {
     if depths.any(|depth| depth > MAX_NESTING) {
         return Err(not_json("it is nested more than 100 deep"));
     }
-    let config: Json = json5::from_str(text).map_err(|error| not_json(&error.to_string()))?;
+    let config: Json = json5::from_str(text).map_err(|error| match error.code() {
+        // The parser would point at the opening brace.
+        Some(json5::ErrorCode::EofParsingObject) => not_json("it ends before its closing `}`"),
+        _ => not_json(&error.to_string()),
+    })?;
     if config.is_object() { Ok(config) } else { Err(not_json("it is not a JSON object")) }
 }
 

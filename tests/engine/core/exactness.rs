@@ -79,7 +79,7 @@ fn assert_exact(search: &Search, budget: Budget, place: f64) {
     assert_eq!(search.dense().best(&budget), sweep(dense().filter(meets)).pop());
 
     let close: Vec<_> = all.iter().filter(meets).filter(|it| it.loss <= best.loss + 0.1).collect();
-    let ties = search.ties(&budget, best, 0.1);
+    let ties = search.ties(&frontier, &budget, best, 0.1);
     let least = |figure: fn(&Found) -> Option<f64>| {
         close.iter().filter_map(|it| figure(it)).reduce(f64::min)
     };

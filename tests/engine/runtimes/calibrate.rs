@@ -133,7 +133,7 @@ fn unusable_rows_are_named() {
         ("ts", "1.00/0.00", "1.00/1.00", "several GPUs"),
         ("dev", "CUDA0", "CUDA0/CUDA1", "several GPUs"),
         ("ncmoe", "0", "8", "partial offload"),
-        ("nkvo", "0", "1", "partial offload"),
+        ("nkvo", "0.0", "1", "partial offload"),
         ("type_k", "f16", "q8_0", "different types"),
     ] {
         let calibration = run("", &markdown(column, [good, bad])).unwrap();
