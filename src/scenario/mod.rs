@@ -69,6 +69,8 @@ pub struct Scenario {
     implied: Keys,
     /// Whether the profiles have been corrected since the link was written.
     pub revised: bool,
+    /// Whether a model was typed and no view, so that an export means that model and not a search.
+    pub names_model: bool,
     pub device: Device,
     pub runtime: Runtime,
     pub model: Model,
@@ -105,6 +107,10 @@ impl Scenario {
             reader.write(VERSION.name, LINK_VERSION);
         }
         let written_revision: Option<String> = reader.optional(&REVISION);
+        let is_typed = |key: &Key| reader.peek(key.name).is_some();
+        let shapes_model = |key: &&Key| key.name.starts_with(model::MODEL.name);
+        let names_model =
+            !is_typed(&display::VIEW) && model::KEYS.iter().filter(shapes_model).any(is_typed);
         reader.get::<String>(&display::VIEW);
 
         workload::read_preset(&mut reader);
@@ -133,6 +139,7 @@ impl Scenario {
             keys,
             implied,
             revised,
+            names_model,
             device,
             runtime,
             model,

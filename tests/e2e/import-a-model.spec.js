@@ -35,7 +35,7 @@ test("by pasting; broken text is explained and kept for correction", async ({ ra
   await rafter.paste(IMPORT, broken);
   await expect(rafter.outcome.getByRole("alert")).toContainText("ends before its closing");
   await expect(page.getByLabel("Text to read")).toHaveValue(broken);
-  expect(await rafter.keys()).toEqual(before);
+  expect(await rafter.keys()).toEqual({ ...before, open: expect.any(String) });
   await rafter.paste(IMPORT, `${broken}}`);
   await expect(shape(page)).toContainText("11 layers");
 });

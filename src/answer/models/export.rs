@@ -11,10 +11,10 @@ pub struct Config {
     pub warnings: Vec<String>,
 }
 
-/// Of the selected design; failing that, of the best one in the Design view and elsewhere the model.
+/// Of the selected design; failing that, of the best one in the Design view, and otherwise the model.
 pub fn config(scenario: &Scenario, session: &mut Session) -> Result<Config, Problem> {
     let design = match scenario.picks.selected {
-        None if scenario.keys.get("view") == Some("design") => {
+        None if scenario.keys.get("view") == Some("design") && !scenario.names_model => {
             let none =
                 || Problem::general("no design meets the budget, so there is none to export");
             Some(verdict(scenario, session)?.best.ok_or_else(none)?.design)

@@ -19,6 +19,9 @@ use crate::scenario::{Problem, Scenario};
 pub fn gguf(scenario: &Scenario, session: &mut Session) -> Result<RandomGguf, Problem> {
     let design = if let Some(design) = scenario.picks.selected {
         design
+    } else if scenario.names_model {
+        let message = "a GGUF is written of a design, not of `model`; name one, or add view=design for the best";
+        return Err(Problem::new("design", message));
     } else {
         let search = scenario.search()?;
         let best = search.best_on(&session.frontier(&search), &scenario.budget);

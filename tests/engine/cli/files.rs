@@ -64,3 +64,15 @@ fn a_missing_or_unreadable_file_is_named() {
         assert!(refusal(&["estimate", "--model-file", path]).contains(path));
     }
 }
+
+#[test]
+fn a_named_model_is_what_is_exported() {
+    let layers = |keys: &[&str]| {
+        let config = printed(&[&["export", "config"], keys].concat());
+        serde_json::from_str::<serde_json::Value>(&config).unwrap()["num_hidden_layers"].clone()
+    };
+    assert_eq!(layers(&["model=qwen3-0.6b", "model.layers=21"]), 21);
+    assert_eq!(layers(&["--model-file", "tests/manual/config.json"]), 6);
+    let best = &json(&["search", "model=qwen3-0.6b"])["best"];
+    assert_eq!(layers(&["model=qwen3-0.6b", "view=design"]), best["layers"]);
+}
