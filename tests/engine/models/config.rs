@@ -254,7 +254,7 @@ proptest! {
         edits in prop::collection::vec((any::<prop::sample::Index>(), any_value(), 0..3usize), 1..4),
     ) {
         let lines: Vec<_> = include_str!("families.jsonl").lines().collect();
-        let mut config = serde_json::from_str::<Json>(case.get(&lines)).unwrap()["config"].take();
+        let mut config = serde_json::from_str::<Json>(lines[case.index(lines.len())]).unwrap()["config"].take();
         for (key, value, part) in edits {
             let part = ["", "/text_config", "/vision_config"][part];
             let has_keys = config.pointer(part).and_then(Json::as_object).is_some_and(|it| !it.is_empty());
