@@ -10,7 +10,10 @@ import { megabytes, quantile, rounded } from "./figure.js";
 /** @typedef {{ latencies: number[], longTasks: number[], answered: () => void }} Probe */
 
 const CALIBRATED = "runtime=llama.cpp";
-const FRAME_MS = 1000 / 60;
+/** Not quite a frame, so that inputs fall in every part of one. */
+const INPUT_MS = 16;
+/** A visitor reads before reaching for the line, while the browser finishes starting. */
+const READING_MS = 2000;
 const DRAG_MS = 5000;
 const CHANGES = 10_000;
 /** The first changes fill caches that have a fixed size. */
@@ -26,17 +29,22 @@ function installProbe() {
   Object.assign(globalThis, { probe });
   /** @type {number[]} */
   const waiting = [];
-  addEventListener("pointermove", (event) => event.buttons && waiting.push(event.timeStamp), true);
+  const moved = (/** @type {Event} */ event) => {
+    // Moves that the browser merged into one event each count, from their own time.
+    const moves = /** @type {PointerEvent} */ (event).getCoalescedEvents();
+    waiting.push(...moves.filter((move) => move.buttons).map((move) => move.timeStamp));
+  };
+  addEventListener("pointerrawupdate", moved, true);
   addEventListener("input", (event) => waiting.push(event.timeStamp), true);
   new PerformanceObserver((list) => {
     probe.longTasks.push(...list.getEntries().map((task) => task.duration));
   }).observe({ type: "longtask" });
 
   // The first byte of a message is its variant in `Request` or `Reply`.
-  const [SCREEN_REQUEST, SCREEN_REPLY] = [0, 2];
+  const [SCREEN_REQUEST, DRAFT_REQUEST, SCREEN_REPLY] = [0, 3, 2];
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (/** @type {{ request?: Uint8Array }} */ message) {
-    if (message.request?.[0] === SCREEN_REQUEST) {
+    if (message.request?.[0] === SCREEN_REQUEST || message.request?.[0] === DRAFT_REQUEST) {
       const inputs = waiting.splice(0);
       const painted = () => probe.latencies.push(...inputs.map((at) => performance.now() - at));
       const listener = (/** @type {MessageEvent} */ { data }) => {
@@ -75,9 +83,14 @@ export async function* drag(page, site) {
   const { rafter, probe } = await open(page, site);
   const { x, y } = await rafter.chart("frontier").budgetLine();
   await page.mouse.move(x, y);
+  await page.waitForTimeout(READING_MS);
+  // Playwright's own mouse takes a tenth of a core, which the page would have to share.
+  const devtools = await page.context().newCDPSession(page);
+  const held = /** @type {const} */ ({ type: "mouseMoved", button: "left", buttons: 1, y });
   /** @type {Record<string, (frame: number) => Promise<unknown>>} */
   const gestures = {
-    "dragging the budget line": (frame) => page.mouse.move(x + 4 + 3 * Math.abs((frame % 80) - 40), y),
+    "dragging the budget line": (frame) =>
+      devtools.send("Input.dispatchMouseEvent", { ...held, x: x + 124 - 3 * Math.abs((frame % 80) - 40) }),
     "a new prompt length, and so a new search, every frame": (frame) =>
       page.evaluate((value) => {
         const input = /** @type {HTMLInputElement} */ (document.querySelector('[data-key="prompt"] input'));
@@ -91,9 +104,9 @@ export async function* drag(page, site) {
     // Like a hand, this keeps its pace whether or not the page does.
     const start = performance.now();
     const steps = [];
-    for (let frame = 0; frame * FRAME_MS < DRAG_MS; frame++) {
+    for (let frame = 0; frame * INPUT_MS < DRAG_MS; frame++) {
       steps.push(step(frame));
-      await new Promise((next) => setTimeout(next, start + (frame + 1) * FRAME_MS - performance.now()));
+      await new Promise((next) => setTimeout(next, start + (frame + 1) * INPUT_MS - performance.now()));
     }
     await Promise.all(steps);
     await page.mouse.up();
@@ -166,7 +179,7 @@ async function footprint(page) {
  */
 export async function* endurance(page, site) {
   const { rafter, probe } = await open(page, site);
-  /** Changes the prompt and the budget by turns, and waits for each answer. */
+  /** Changes the prompt and the budget by turns, in gestures of ten, and waits for each answer. */
   const change = async (/** @type {number} */ count) => {
     await probe.evaluate(async (probe, count) => {
       for (let turn = 0; turn < count; turn++) {
@@ -176,6 +189,7 @@ export async function* endurance(page, site) {
           probe.answered = () => answered(null);
           input.value = String(100 + ((37 * turn) % 997));
           input.dispatchEvent(new Event("input", { bubbles: true }));
+          if (turn % 10 === 0) input.dispatchEvent(new Event("change", { bubbles: true }));
         });
       }
       probe.latencies = [];

@@ -22,6 +22,7 @@ const LINKS = [
   ...Array.from({ length: 50 }, (_, step) => `prompt=${50 + 40 * step}`),
 ];
 
+const [SCREEN, DRAFT] = [0, 3];
 const PAGE_BYTES = 65_536;
 const PROFILE_HASH_BYTES = 8;
 const HEADER_BYTES = 8;
@@ -30,13 +31,14 @@ const CODE_SECTION = 10;
 const TRAP = Uint8Array.of(0, 0, 0x0b);
 
 /**
- * `Request::Screen` in postcard, whose lengths are single bytes below 128.
+ * A `Request` in postcard, whose lengths are single bytes below 128.
+ * @param {number} variant
  * @param {string} link
  */
-function screenRequest(link) {
+function request(variant, link) {
   const pairs = [...new URLSearchParams(link)];
   const texts = pairs.flat().flatMap((text) => [text.length, ...Buffer.from(text)]);
-  return new Uint8Array([0, pairs.length, ...texts]);
+  return new Uint8Array([variant, pairs.length, ...texts]);
 }
 
 /**
@@ -48,7 +50,7 @@ async function rehearse(bindings, instrumented) {
   const { default: init, serve } = await import(pathToFileURL(bindings).href);
   const { memory, __write_profile } = await init({ module_or_path: readFileSync(instrumented) });
   Object.assign(globalThis, { postMessage() {} });
-  for (const link of LINKS) serve(screenRequest(link));
+  for (const variant of [SCREEN, DRAFT]) for (const link of LINKS) serve(request(variant, link));
   const start = memory.grow(1) * PAGE_BYTES;
   const length = __write_profile(start, PAGE_BYTES);
   return new Uint32Array(memory.buffer.slice(start + PROFILE_HASH_BYTES, start + length));

@@ -29,8 +29,11 @@ macro_rules! for_each_command {
 
 /// Answers one request of the page.
 pub fn serve(request: &Request, files: Vec<File>, session: &mut Session) -> Reply {
+    session.drafting = matches!(request, Request::Draft(_));
     let reply = match request {
-        Request::Screen(keys) => Ok(Reply::Screen(views::screen(keys, session))),
+        Request::Screen(keys) | Request::Draft(keys) => {
+            Ok(Reply::Screen(views::screen(keys, session)))
+        }
         Request::Panel(keys, id) => Scenario::new(keys)
             .and_then(|scenario| views::panel(id, &scenario, session))
             .map(Reply::Panel),

@@ -14,6 +14,8 @@ const CLOUD_POINTS: usize = 1_500;
 /// A search leaves out the time budget, so dragging that finds its frontier here.
 #[derive(Default)]
 pub struct Session {
+    /// The request in hand is a [`Draft`](crate::report::Request::Draft).
+    pub drafting: bool,
     listener: Option<Box<dyn FnMut(Reply)>>,
     frontiers: Recent<Search, Frontier>,
     clouds: Recent<Search, Vec<Found>>,
@@ -54,8 +56,10 @@ impl Session {
 
     /// A thinned sample of the designs that fit in memory.
     pub fn cloud(&mut self, search: &Search) -> Rc<Vec<Found>> {
-        let known = self.clouds.recall(search);
-        known.unwrap_or_else(|| self.clouds.remember(search, search.sample(CLOUD_POINTS)))
+        self.clouds.recall(search).unwrap_or_else(|| {
+            let frontier = self.frontier(search);
+            self.clouds.remember(search, search.sample(&frontier, CLOUD_POINTS))
+        })
     }
 
     fn tell(&mut self, reply: Reply) {

@@ -54,6 +54,7 @@ impl Frame {
     }
 
     pub fn draw(&self, plot: &Plot, palette: &Palette, shapes: &mut Vec<Shape>) {
+        shapes.push(Shape::Rect(Rect::between((0.0, 0.0), self.size), palette.surface));
         self.draw_grid(plot, palette, shapes);
         let mut write = |text: &str, at, align| {
             shapes.push(Shape::text(text, at, align, Font::LABEL, palette.muted));

@@ -72,6 +72,11 @@ impl Handle {
         Self { key: key.to_owned(), x, top, bottom, ruler }
     }
 
+    /// The nearest pixel that the line can be dragged to.
+    pub fn within(&self, x: f64) -> f64 {
+        x.max(self.ruler.from).min(self.ruler.to)
+    }
+
     /// The budget with the line at this pixel: within the axis, to three significant figures.
     pub fn value_at(&self, x: f64) -> f64 {
         rounded(self.ruler.value(x))

@@ -67,6 +67,8 @@ pub struct Labels {
     pub on_colour: bool,
     /// Where the shade beyond a budget starts.
     pub shaded_from: f64,
+    /// Points along each line that has a name.
+    pub named_lines: Vec<(String, Vec<Point>)>,
     area: Rect,
     columns: usize,
     covered: Vec<f32>,
@@ -93,6 +95,7 @@ impl Labels {
             wanted: Vec::new(),
             on_colour: false,
             shaded_from: f64::INFINITY,
+            named_lines: Vec::new(),
             area,
             columns,
             covered,
@@ -130,9 +133,10 @@ impl Labels {
                     taken.push(Rect::between(spot.from, rect.nearest(spot.from)));
                 }
                 if self.on_colour || self.cost(rect) >= f64::from(cost::LINE) {
-                    let shaded = rect.centre().0 > self.shaded_from;
-                    let backing = if shaded { palette.shade } else { palette.surface };
-                    shapes.push(Shape::Rect(rect.grown(1.0), backing.faded(0.85)));
+                    shapes.push(Shape::Rect(rect.grown(1.0), palette.surface.faded(0.85)));
+                    if rect.centre().0 > self.shaded_from {
+                        shapes.push(Shape::Rect(rect.grown(1.0), palette.shade));
+                    }
                 }
                 shapes.push(Shape::text(
                     &text,
@@ -172,11 +176,23 @@ impl Labels {
                 self.cost(rect) + lead.map(|at| self.cost(Rect::around(at, 0.0, 0.0))).sum::<f64>();
             // What lies just beside a label could be mistaken for its subject.
             let cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
-            if cost < least && (must_show || covered <= MOST_COVERED) {
+            let legible = || covered <= MOST_COVERED && !self.is_ambiguous(label, rect);
+            if cost < least && (must_show || legible()) {
                 (best, least) = (Some((spot, rect)), cost);
             }
         }
         best
+    }
+
+    /// Whether a line's name lies about as near to another line as to its own.
+    fn is_ambiguous(&self, label: &Label, rect: Rect) -> bool {
+        let nearest = |own: bool| {
+            let lines = self.named_lines.iter().filter(|(name, _)| (*name == label.text) == own);
+            let points = lines.flat_map(|(_, points)| points);
+            points.map(|&at| distance(at, rect.nearest(at))).fold(f64::INFINITY, f64::min)
+        };
+        let own = nearest(true);
+        own.is_finite() && nearest(false) < own + HEIGHT / 2.0
     }
 
     fn cost(&self, rect: Rect) -> f64 {

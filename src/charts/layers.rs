@@ -18,6 +18,7 @@ pub struct Scene<'a> {
     pub shapes: Vec<Shape>,
     pub hits: Vec<Hit>,
     pub budget: Option<Handle>,
+    pub backdrop: usize,
     pub labels: Labels,
     frame: &'a Frame,
     palette: &'a Palette,
@@ -27,21 +28,12 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(frame: &'a Frame, palette: &'a Palette, lines_in_key: bool) -> Self {
         let (shapes, hits, labels) = (Vec::new(), Vec::new(), Labels::new(frame.area));
-        Self { shapes, hits, budget: None, labels, frame, palette, lines_in_key }
+        Self { shapes, hits, budget: None, backdrop: 0, labels, frame, palette, lines_in_key }
     }
 
     pub fn draw(&mut self, plot: &Plot) {
-        let area = self.frame.area;
-        for layer in &plot.layers {
-            if let Layer::Budget { x, .. } = layer {
-                let left = self.frame.x.pixel(*x).clamp(area.left, area.right);
-                if !left.is_nan() {
-                    self.shapes.push(Shape::Rect(Rect { left, ..area }, self.palette.shade));
-                    self.labels.shaded_from = self.labels.shaded_from.min(left);
-                }
-            }
-        }
         self.frame.draw(plot, self.palette, &mut self.shapes);
+        self.backdrop = self.shapes.len();
         for layer in &plot.layers {
             match layer {
                 Layer::Cloud(points) => self.cloud(points),
@@ -100,6 +92,9 @@ impl<'a> Scene<'a> {
             steps.extend(self.stroke(run, stroke, ink));
         }
         let Some(&end) = steps.last() else { return };
+        if !label.is_empty() {
+            self.labels.named_lines.push((label.to_owned(), steps.clone()));
+        }
         let mut spots = vec![Spot { gap: 8.0, ..Spot::beside(end, (1.0, 0.0)) }];
         for share in [0.6, 0.8, 0.4, 0.99, 0.2, 0.05] {
             let at = steps[(steps.len() as f64 * share) as usize];
@@ -154,8 +149,16 @@ impl<'a> Scene<'a> {
     }
 
     fn budget(&mut self, value: f64, label: &str, key: Option<&str>) {
-        let Rect { top, bottom, .. } = self.frame.area;
+        let area @ Rect { top, bottom, .. } = self.frame.area;
         let x = self.frame.x.pixel(value);
+        if key.is_some() {
+            self.backdrop = self.shapes.len();
+        }
+        if !x.is_nan() {
+            let left = x.clamp(area.left, area.right);
+            self.shapes.push(Shape::Rect(Rect { left, ..area }, self.palette.shade));
+            self.labels.shaded_from = self.labels.shaded_from.min(left);
+        }
         if !self.frame.area.grown(0.5).contains((x, top)) {
             return;
         }

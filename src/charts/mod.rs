@@ -12,7 +12,7 @@ mod key;
 mod labels;
 mod layers;
 mod ruler;
-pub(crate) mod shape;
+pub mod shape;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -22,8 +22,6 @@ mod twin;
 pub use hits::{Direction, Handle, Hit};
 pub use theme::Theme;
 pub use twin::twin;
-
-use plotters_backend::{DrawingBackend, DrawingErrorKind};
 
 use crate::report::{Plot, Scale};
 use frame::Frame;
@@ -42,7 +40,9 @@ pub struct Chart {
     pub hits: Vec<Hit>,
     /// The line that can be dragged, if there is one.
     pub budget: Option<Handle>,
-    pub(crate) shapes: Vec<Shape>,
+    pub shapes: Vec<Shape>,
+    /// How many of the shapes hold still during a drag: the frame, and all behind the budget line.
+    pub backdrop: usize,
 }
 
 impl Chart {
@@ -53,25 +53,16 @@ impl Chart {
         if all_named { chart } else { Self::lay_out(plot, size, theme, true).0 }
     }
 
-    /// Paints at `scale` backend units to a CSS pixel, on whatever background is there.
-    pub fn paint<B: DrawingBackend>(
-        &self,
-        backend: &mut B,
-        scale: f64,
-    ) -> Result<(), DrawingErrorKind<B::ErrorType>> {
-        shape::paint(&self.shapes, backend, scale, scale)
-    }
-
     fn lay_out(plot: &Plot, size: (f64, f64), theme: Theme, lines_in_key: bool) -> (Self, bool) {
         let palette = theme.palette();
         let key = Key::new(plot, size.0, palette, lines_in_key);
         let frame = Frame::new(plot, size, key.height);
         let mut scene = Scene::new(&frame, palette, lines_in_key);
         scene.draw(plot);
-        let Scene { mut shapes, hits, budget, labels, .. } = scene;
+        let Scene { mut shapes, hits, budget, backdrop, labels, .. } = scene;
         let all_named = labels.place(palette, &mut shapes);
         shapes.extend(key.shapes);
-        (Self { hits, budget, shapes }, all_named)
+        (Self { hits, budget, shapes, backdrop }, all_named)
     }
 }
 

@@ -160,7 +160,8 @@ fn a_mark_is_painted_where_its_hit_is() {
         Theme::Light,
     );
     let mut svg = String::new();
-    chart.paint(&mut SVGBackend::with_string(&mut svg, (1200, 800)), 2.0).unwrap();
+    shape::paint(&chart.shapes, &mut SVGBackend::with_string(&mut svg, (1200, 800)), 2.0, 2.0)
+        .unwrap();
     for (at, hit) in chart.hits.iter().enumerate() {
         assert!(svg.contains(&format!(
             "cx=\"{}\" cy=\"{}\"",
@@ -225,17 +226,18 @@ fn a_wedges_name_is_written_inside_it() {
 
 #[test]
 fn every_ink_has_wcag_contrast_on_both_backgrounds() {
-    let luminance = |colour: Colour| {
-        let [red, green, blue] = colour
-            .channels()
-            .map(|channel| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4));
+    let luminance = |colour: Colour, veil: Colour| {
+        let [red, green, blue] = [0, 1, 2].map(|at| {
+            let [under, over] = [colour, veil].map(|it| f64::from(it.channels()[at]));
+            (((under + (over - under) * veil.1) / 255.0 + 0.055) / 1.055).powf(2.4)
+        });
         0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
     };
     for palette in [Theme::Light, Theme::Dark].map(Theme::palette) {
         for ink in (0..6).map(Ink::Series).chain([Ink::Text, Ink::Muted]) {
-            for background in [palette.surface, palette.shade] {
-                let ratio = luminance(palette.ink(ink)) / luminance(background);
-                assert!(ratio.max(1.0 / ratio) >= 4.5, "{ink:?} on {background:?}");
+            for veil in [palette.shade.faded(0.0), palette.shade] {
+                let ratio = luminance(palette.ink(ink), veil) / luminance(palette.surface, veil);
+                assert!(ratio.max(1.0 / ratio) >= 4.5, "{ink:?} under {veil:?}");
             }
         }
     }

@@ -16,7 +16,7 @@ pub struct Colour(pub u32, pub f64);
 #[derive(Debug)]
 pub struct Palette {
     pub surface: Colour,
-    /// Beyond a budget, and where a map has no value.
+    /// A veil over what lies beyond a budget.
     pub shade: Colour,
     pub grid: Colour,
     pub cloud: Colour,
@@ -28,7 +28,7 @@ pub struct Palette {
 
 const LIGHT: Palette = Palette {
     surface: Colour(0xff_ff_ff, 1.0),
-    shade: Colour(0xf5_f4_f0, 1.0),
+    shade: Colour(0x70_62_29, 0.07),
     grid: Colour(0xe6_e4_df, 1.0),
     cloud: Colour(0x7d_87_93, 0.3),
     text: Colour(0x1c_1c_1c, 1.0),
@@ -38,7 +38,7 @@ const LIGHT: Palette = Palette {
 
 const DARK: Palette = Palette {
     surface: Colour(0x1e_1f_22, 1.0),
-    shade: Colour(0x29_2a_2e, 1.0),
+    shade: Colour(0xff_ff_ff, 0.05),
     grid: Colour(0x38_3a_3f, 1.0),
     cloud: Colour(0x9a_a4_b0, 0.3),
     text: Colour(0xec_ec_ea, 1.0),

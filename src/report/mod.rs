@@ -14,7 +14,7 @@ pub use number::{
     bytes, count, flops, grouped, millis, percent, rounded, short, significant, trimmed,
 };
 pub use plot::{Axis, Bar, Cell, Ink, Layer, Mark, Plot, Scale, Stroke, Symbol};
-pub use screen::{Card, Content, Layout, Outcome, Reply, Request, Screen};
+pub use screen::{Card, Content, Inputs, Layout, Outcome, Reply, Request, Screen};
 pub use table::{Column, Emphasis, Row, Table, Value};
 pub use text::{Span, Text};
 

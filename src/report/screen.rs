@@ -13,6 +13,8 @@ pub enum Request {
     Panel(Keys, String),
     /// A command by name, over the files sent beside the request.
     Command(Keys, String),
+    /// A `Screen` while input keeps coming, less what is costly and unwatched.
+    Draft(Keys),
 }
 
 /// Any number of `Progress` and `Preview` replies come before the one that ends a request.
@@ -39,12 +41,18 @@ pub struct Screen {
     pub view: String,
     /// The command whose result is this view's JSON export.
     pub command: String,
-    pub sidebar: Vec<Group>,
-    /// What an embed's author may offer as live controls.
-    pub controls: Vec<Field>,
+    /// Absent from a draft, which also lacks long tables and the tips of many marks.
+    pub inputs: Option<Inputs>,
     /// The device, the runtime and what the loss means, for embeds and exports.
     pub caption: String,
     pub cards: Vec<Card>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inputs {
+    pub sidebar: Vec<Group>,
+    /// What an embed's author may offer as live controls.
+    pub controls: Vec<Field>,
 }
 
 /// A panel in its place on the screen.
@@ -74,6 +82,8 @@ pub enum Content {
     Closed,
     /// To be asked for with [`Request::Panel`].
     Slow,
+    /// Left out of a draft: the last one stands.
+    Kept,
     Failed(Problem),
 }
 

@@ -2,6 +2,7 @@
 
 mod best;
 mod design;
+mod order;
 mod space;
 mod staircase;
 mod table;
@@ -81,7 +82,7 @@ impl Search {
         let mut tables = (blocks <= KEPT_BLOCKS).then(Vec::new);
         let mut stairs = Staircase::new(self.objective);
         let mut walk = Walk::new(self, tables.as_mut(), progress);
-        walk.over(&self.routings(), &mut stairs);
+        walk.over(&mut stairs);
         Frontier { designs: walk.designs, all: stairs.frontier(), tables: RefCell::new(tables) }
     }
 
@@ -139,29 +140,9 @@ impl Search {
     }
 
     /// Up to `count` designs that fit in memory, drawn the same way every time.
-    pub fn sample(&self, count: usize) -> Vec<Found> {
-        let space = &self.space;
-        let widths: Vec<_> = space.buildable_widths().collect();
-        let mut random = fastrand::Rng::with_seed(0);
-        // Drawn as u32, because a usize draws other numbers in WASM.
-        let mut pick = |len: usize| (len > 0).then(|| random.u32(..len as u32) as usize);
-        let mut draw = || {
-            let width = widths[pick(widths.len())?];
-            let routing = space.routings[pick(space.routings.len())?];
-            let (kv_heads, ffns) = (self.kv_heads_at(width), self.ffn_widths_at(width, routing));
-            Some(Design {
-                layers: space.layers[pick(space.layers.len())?],
-                width,
-                ffn_width: ffns[pick(ffns.len())?],
-                routing,
-                kv_heads: kv_heads[pick(kv_heads.len())?],
-                head_dim: space.head_dim,
-                vocab: space.vocab,
-            })
-        };
-        let designs: std::collections::BTreeSet<_> = (0..count).filter_map(|_| draw()).collect();
-        let found = designs.into_iter().map(|design| self.evaluate(design));
-        found.filter(|found| found.cost.memory() <= self.memory).collect()
+    pub fn sample(&self, frontier: &Frontier, count: usize) -> Vec<Found> {
+        let mut tables = frontier.tables.borrow_mut();
+        Walk::new(self, tables.as_mut(), &mut |_| ()).sample(count)
     }
 
     pub fn subject(&self, design: &Design) -> Subject<'_> {
@@ -180,19 +161,12 @@ impl Search {
 
     /// Offers a goal the designs that it wants.
     pub fn walk(&self, goal: &mut dyn Goal) {
-        Walk::new(self, None, &mut |_| ()).over(&self.routings(), goal);
+        Walk::new(self, None, &mut |_| ()).over(goal);
     }
 
     fn walk_again(&self, frontier: &Frontier, goal: &mut dyn Goal) {
         let mut tables = frontier.tables.borrow_mut();
-        Walk::new(self, tables.as_mut(), &mut |_| ()).over(&self.routings(), goal);
-    }
-
-    /// The sparsest first: it tends to dominate the rest.
-    fn routings(&self) -> Vec<Routing> {
-        let mut routings = self.space.routings.clone();
-        routings.sort_by(|a, b| a.sparsity().total_cmp(&b.sparsity()));
-        routings
+        Walk::new(self, tables.as_mut(), &mut |_| ()).over(goal);
     }
 
     fn kv_heads_at(&self, width: u32) -> Vec<u32> {

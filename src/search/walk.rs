@@ -5,6 +5,7 @@
 //! the least of each factor, added in the evaluator's order: rounding is monotone, so the bound
 //! holds to the last bit, and at a leaf it is the evaluator's own result.
 
+use super::order::Groups;
 use super::table::{Group, Table};
 use super::tree::{Load, MAX_TIERS, Node, ROOT, Tree, least};
 use super::{Design, Found, Search};
@@ -38,8 +39,6 @@ pub struct Walk<'a> {
     table: Table,
     /// Each group's table, in order, if they are to serve later walks of the same search.
     kept: Option<&'a mut Vec<Table>>,
-    groups_done: usize,
-    unreported: usize,
     /// The buildable designs in the groups walked so far.
     pub designs: u64,
 }
@@ -74,52 +73,83 @@ impl<'a> Walk<'a> {
             depths,
             table: Table::default(),
             kept,
-            groups_done: 0,
-            unreported: 0,
             designs: 0,
         }
     }
 
-    /// Offers the goal each design with one of these routings that fits in memory, if it wants it.
-    pub fn over<G: Goal + ?Sized>(&mut self, routings: &[Routing], goal: &mut G) {
-        let space = &self.group.search.space;
-        let widths = coarse_to_fine(space.buildable_widths().collect());
-        for &routing in routings {
-            for &width in &widths {
-                self.walk_group(Group { width, routing, ..self.group }, goal);
-                self.unreported += GROUP_WORK + self.table.ffns.widths.len();
-                self.put_table_back();
-                self.groups_done += 1;
-                if self.unreported >= PROGRESS_STRIDE {
-                    self.unreported = 0;
-                    let groups = widths.len() * space.routings.len();
-                    (self.progress)(self.groups_done as f64 / groups as f64);
-                }
+    /// Offers the goal each design that fits in memory, if it wants it.
+    pub fn over<G: Goal + ?Sized>(&mut self, goal: &mut G) {
+        let groups = Groups::of(&self.group.search.space);
+        let mut unreported = 0;
+        for at in 0..groups.len() {
+            self.enter(&groups, at);
+            let size = self.group_size();
+            self.designs += size;
+            for run in if size > 0 { self.table.ffns.runs.clone() } else { Vec::new() } {
+                let region = self.region(ROOT, ROOT, run.start, run.end - 1);
+                self.visit(&region, goal);
+            }
+            unreported += GROUP_WORK + self.table.ffns.widths.len();
+            self.leave(at);
+            if unreported >= PROGRESS_STRIDE {
+                unreported = 0;
+                (self.progress)((at + 1) as f64 / groups.len() as f64);
             }
         }
     }
 
-    fn put_table_back(&mut self) {
-        if let Some(kept) = &mut self.kept {
-            kept.resize_with(kept.len().max(self.groups_done + 1), Table::default);
-            std::mem::swap(&mut kept[self.groups_done], &mut self.table);
+    /// Gives each group an even share of the draws, and each draw its own part of the group.
+    pub fn sample(&mut self, count: usize) -> Vec<Found> {
+        let groups = Groups::of(&self.group.search.space);
+        let (mut random, mut sample) = (fastrand::Rng::with_seed(0), Vec::new());
+        let draws_before = |at: usize| (at as u64 * count as u64) / groups.len() as u64;
+        for at in (0..groups.len()).filter(|&at| draws_before(at + 1) > draws_before(at)) {
+            self.enter(&groups, at);
+            let size = self.group_size();
+            let draws = size.min(draws_before(at + 1) - draws_before(at));
+            for draw in 0..draws {
+                let leaf = self.leaf(random.u64(draw * size / draws..(draw + 1) * size / draws));
+                let corner = self.corner(&leaf);
+                if corner.memory <= self.group.search.memory {
+                    sample.push(self.found(&leaf, corner.loss));
+                }
+            }
+            self.leave(at);
+        }
+        sample
+    }
+
+    fn enter(&mut self, groups: &Groups, at: usize) {
+        (self.group.routing, self.group.width) = groups.get(at);
+        match self.kept.as_mut().and_then(|kept| kept.get_mut(at)) {
+            Some(table) => std::mem::swap(table, &mut self.table),
+            None => self.table.fill(self.group),
         }
     }
 
-    fn walk_group<G: Goal + ?Sized>(&mut self, group: Group<'a>, goal: &mut G) {
-        let kept = self.kept.as_mut().and_then(|kept| kept.get_mut(self.groups_done));
-        match kept {
-            Some(table) => std::mem::swap(table, &mut self.table),
-            None => self.table.fill(group),
+    fn leave(&mut self, at: usize) {
+        if let Some(kept) = &mut self.kept {
+            kept.resize_with(kept.len().max(at + 1), Table::default);
+            std::mem::swap(&mut kept[at], &mut self.table);
         }
-        self.group = group;
+    }
+
+    fn group_size(&self) -> u64 {
         let shapes = self.table.mixers.kv_heads.len() * self.table.ffns.widths.len();
-        self.designs += shapes as u64 * group.search.space.layers.len() as u64;
-        for run in if shapes > 0 { self.table.ffns.runs.clone() } else { Vec::new() } {
-            let (first_ffn, last_ffn) = (run.start, run.end - 1);
-            let ffn_losses = [first_ffn, last_ffn].map(|ffn| self.table.ffns.loss(group, ffn));
-            self.visit(&Region { depth: ROOT, mixer: ROOT, first_ffn, last_ffn, ffn_losses }, goal);
-        }
+        shapes as u64 * self.group.search.space.layers.len() as u64
+    }
+
+    fn region(&mut self, depth: usize, mixer: usize, first_ffn: usize, last_ffn: usize) -> Region {
+        let ffn_losses = [first_ffn, last_ffn].map(|ffn| self.table.ffns.loss(self.group, ffn));
+        Region { depth, mixer, first_ffn, last_ffn, ffn_losses }
+    }
+
+    /// The group's designs are numbered by depth, then mixer, then FFN.
+    fn leaf(&mut self, number: u64) -> Region {
+        let (ffns, mixers) = (self.table.ffns.widths.len(), self.table.mixers.kv_heads.len());
+        let (rest, ffn) = ((number / ffns as u64) as usize, (number % ffns as u64) as usize);
+        let depths = self.group.search.space.layers.len();
+        self.region(depths + rest / mixers, mixers + rest % mixers, ffn, ffn)
     }
 
     /// Half of all regions end here, so it is worth inlining into each place that splits one.
@@ -203,11 +233,4 @@ impl<'a> Walk<'a> {
         }
         Found { design, cost, loss }
     }
-}
-
-/// Spreads the first widths over the whole range, so that the bound is useful early.
-fn coarse_to_fine(widths: Vec<u32>) -> Vec<u32> {
-    let mut numbered: Vec<_> = (1u32..).zip(widths).collect();
-    numbered.sort_by_key(|(place, _)| place.reverse_bits());
-    numbered.into_iter().map(|(_, width)| width).collect()
 }

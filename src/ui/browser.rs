@@ -21,9 +21,10 @@ pub fn observe_size(element: &Element, changed: Box<dyn Fn()>) {
     }));
 }
 
-/// A timeout that is cancelled when dropped, and so when replaced.
+/// A call to come, which is cancelled when dropped, and so when replaced.
 pub struct Timer {
     id: i32,
+    cancel: fn(i32),
     _callback: Closure<dyn Fn()>,
 }
 
@@ -32,13 +33,21 @@ impl Timer {
         let callback = Closure::wrap(Box::new(fire) as Box<dyn Fn()>);
         let function = callback.as_ref().unchecked_ref();
         let id = window().set_timeout_with_callback_and_timeout_and_arguments_0(function, ms);
-        Self { id: id.unwrap_or_default(), _callback: callback }
+        let cancel = |id| window().clear_timeout_with_handle(id);
+        Self { id: id.unwrap_or_default(), cancel, _callback: callback }
+    }
+
+    pub fn before_paint(fire: impl Fn() + 'static) -> Self {
+        let callback = Closure::wrap(Box::new(fire) as Box<dyn Fn()>);
+        let id = window().request_animation_frame(callback.as_ref().unchecked_ref());
+        let cancel = |id| _ = window().cancel_animation_frame(id);
+        Self { id: id.unwrap_or_default(), cancel, _callback: callback }
     }
 }
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        window().clear_timeout_with_handle(self.id);
+        (self.cancel)(self.id);
     }
 }
 

@@ -85,7 +85,8 @@ pub fn view(state: State, shelf: Shelf) -> View {
     let keep = button("button", "Keep this device", move || {
         let screen = state.screen.read();
         let keys: Keys = screen.keys.iter().filter(|(key, _)| is_device_key(key)).collect();
-        let name = controls::on_screen(&screen, "device.name").map_or("My device", |it| &it.value);
+        let name = controls::on_screen(state, "device.name");
+        let name = name.as_ref().map_or("My device", |it| &it.value);
         shelf.add(&vec![(name.to_owned(), keys)]);
     })
     .bind(move |keep| keep.toggle("disabled", state.stale.get() || state.busy.get()));

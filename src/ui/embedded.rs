@@ -11,7 +11,7 @@ use super::{banner, card, controls};
 
 pub fn view(state: State) -> View {
     let fields = move || {
-        let offered = &state.screen.read().controls;
+        let offered = &state.inputs.read().controls;
         let find = |key: &String| offered.iter().find(|field| field.key == *key).cloned();
         state.listed("controls").iter().filter_map(find).collect()
     };

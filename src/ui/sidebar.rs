@@ -14,13 +14,13 @@ use crate::report::Group;
 pub fn view(state: State) -> View {
     let shelf = Shelf::open();
     let groups = keyed(
-        move || state.screen.read().sidebar.clone(),
+        move || state.inputs.read().sidebar.clone(),
         |group| format!("{}/{}", group.id, group.title),
         move |it| group(state, it, shelf),
     );
     el("section.sidebar")
         .attr("aria-label", "Inputs")
-        .bind(move |sidebar| sidebar.set_hidden(state.screen.read().sidebar.is_empty()))
+        .bind(move |sidebar| sidebar.set_hidden(state.inputs.read().sidebar.is_empty()))
         .child(button("button.skip", "Skip the inputs", || {
             let first =
                 document().query_selector(".cards :is(a, button, input, select, [tabindex])");

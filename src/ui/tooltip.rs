@@ -18,7 +18,9 @@ pub fn view() -> View {
         listen(&document(), name, move |event: Event| {
             let anchor = anchor_of(&event);
             let stays = match name {
-                "pointermove" => anchor.is_none() && is_near(&bubble, event.unchecked_ref()),
+                "pointermove" if anchor.is_none() => {
+                    bubble.hidden() || is_near(&bubble, event.unchecked_ref())
+                }
                 "keydown" => event.unchecked_ref::<KeyboardEvent>().key() != "Escape",
                 _ => false,
             };

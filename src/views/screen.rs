@@ -4,7 +4,7 @@ use super::{Command, DESIGN, Export, Panel, VIEWS, View, form, panels, policy};
 use crate::answer::{File, Session, warnings};
 use crate::charts::Theme;
 use crate::export::{self, Sheet};
-use crate::report::{Card, Content, Control, Field, Group, Layout, Part, Report, Screen};
+use crate::report::{Card, Content, Control, Field, Inputs, Layout, Part, Report, Screen};
 use crate::scenario::{Key, Keys, Problem, Scenario, display, quoted, suggestion};
 
 /// Never fails: what cannot be read is listed, and the rest is shown.
@@ -43,7 +43,6 @@ fn assemble(
             .filter(|card| card.content != Content::Ready(Vec::new()))
             .collect(),
     };
-    let sidebar: Vec<_> = view.sidebar.iter().map(|group| group(&scenario)).collect();
     let views = match form::field(&scenario, &display::VIEW).control {
         Control::Select(views) => views,
         _ => Vec::new(),
@@ -54,8 +53,7 @@ fn assemble(
         views,
         view: view.id.to_owned(),
         command: view.command.to_owned(),
-        controls: controls(&sidebar),
-        sidebar,
+        inputs: (!session.drafting).then(|| inputs(view, &scenario)),
         caption: caption(&scenario),
         cards,
         keys: scenario.keys,
@@ -100,6 +98,8 @@ fn find(key: &Key, id: &str) -> Result<(&'static View, &'static Panel), Problem>
 fn card(panel: &Panel, open: bool, scenario: &Scenario, session: &mut Session) -> Card {
     let content = if panel.layout == Layout::Fold && !open {
         Content::Closed
+    } else if panel.long && session.drafting {
+        Content::Kept
     } else if (panel.slow)(scenario) {
         Content::Slow
     } else {
@@ -108,8 +108,9 @@ fn card(panel: &Panel, open: bool, scenario: &Scenario, session: &mut Session) -
     Card { id: panel.id.to_owned(), title: panel.title.to_owned(), layout: panel.layout, content }
 }
 
-/// The inputs that show in the sidebar, with a slider for the time budget.
-fn controls(sidebar: &[Group]) -> Vec<Field> {
+/// An embed's controls are those that show in the sidebar, with a slider for the time budget.
+fn inputs(view: &View, scenario: &Scenario) -> Inputs {
+    let sidebar: Vec<_> = view.sidebar.iter().map(|group| group(scenario)).collect();
     let rows = sidebar.iter().flat_map(|group| &group.parts).filter_map(|part| match part {
         Part::Fields(fields) => Some(fields),
         _ => None,
@@ -118,7 +119,7 @@ fn controls(sidebar: &[Group]) -> Vec<Field> {
         "max_ms" => Field { control: Control::Slider(1.0, 1e5), ..field.clone() },
         _ => field.clone(),
     };
-    rows.flatten().map(with_slider).collect()
+    Inputs { controls: rows.flatten().map(with_slider).collect(), sidebar }
 }
 
 pub struct ExportSvg;

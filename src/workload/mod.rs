@@ -7,6 +7,8 @@ pub use policy::{Cameras, Expert, Policy};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::units::Seconds;
+
 pub const MAX_CONTEXT: u32 = 16_777_216;
 pub const MAX_BATCH: u32 = 4_096;
 
@@ -69,6 +71,11 @@ impl Workload {
     /// The decode or denoising steps in the total. Prefill yields the first token.
     pub fn steps(&self) -> f64 {
         f64::from(self.policy.expert.map_or(self.output - 1, |expert| expert.steps))
+    }
+
+    /// Steps each second, summed over the batch.
+    pub fn decode_rate(&self, step: Seconds) -> f64 {
+        f64::from(self.batch) / step.0
     }
 
     /// The tokens of each sequence that the cache must hold.

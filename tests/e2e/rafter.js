@@ -242,9 +242,13 @@ class Chart {
 /** Keeps on each canvas the text drawn since it was last cleared, and a count of its drawings. */
 function recordCanvasText() {
   const context = CanvasRenderingContext2D.prototype;
-  const { fillText, scale } = context;
+  const { drawImage, fillText, scale } = context;
+  context.drawImage = function (image, ...place) {
+    this.behind = image.texts;
+    return drawImage.call(this, image, ...place);
+  };
   context.scale = function (...factors) {
-    this.canvas.texts = [];
+    [this.canvas.texts, this.behind] = [[...(this.behind ?? [])], null];
     this.canvas.drawings = (this.canvas.drawings ?? 0) + 1;
     return scale.apply(this, factors);
   };

@@ -11,8 +11,12 @@ use session::{SESSION, send};
 
 #[wasm_bindgen]
 pub fn serve(request: &[u8]) -> Result<(), JsError> {
-    let screen = match postcard::from_bytes(request) {
-        Ok(Request::Screen(keys)) => SESSION.with_borrow_mut(|it| design_screen(&keys, it)),
+    let request = postcard::from_bytes(request);
+    let screen = match &request {
+        Ok(Request::Screen(keys) | Request::Draft(keys)) => SESSION.with_borrow_mut(|session| {
+            session.drafting = matches!(request, Ok(Request::Draft(_)));
+            design_screen(keys, session)
+        }),
         _ => None,
     };
     send(&Reply::Screen(screen.ok_or_else(|| JsError::new("not in the starter"))?));

@@ -13,7 +13,7 @@ use super::browser::unique_id;
 use super::dom::{View, derived, el, keyed};
 use super::state::State;
 use super::{banner, card};
-use crate::report::{Control, Field, Part, Screen};
+use crate::report::{Control, Field, Part};
 use crate::scenario::Problem;
 
 /// A longer list of choices is searched, not scrolled.
@@ -45,15 +45,16 @@ pub fn find_field<'a>(parts: &'a [Part], key: &str) -> Option<&'a Field> {
 }
 
 /// A key's field, wherever the screen keeps it.
-pub fn on_screen<'a>(screen: &'a Screen, key: &str) -> Option<&'a Field> {
-    let groups = screen.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
+pub fn on_screen(state: State, key: &str) -> Option<Field> {
+    let (inputs, screen) = (state.inputs.read(), state.screen.read());
+    let groups = inputs.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
     let mut reports = groups.chain(screen.cards.iter().map(card::ready_parts));
-    reports.find_map(|report| find_field(report, key))
+    reports.find_map(|report| find_field(report, key)).cloned()
 }
 
 /// The keys that a new value of this one makes obsolete.
 pub fn resets(state: State, key: &str) -> Vec<String> {
-    on_screen(&state.screen.read(), key).map(|field| field.resets.clone()).unwrap_or_default()
+    on_screen(state, key).unwrap_or_default().resets
 }
 
 fn kind(control: &Control) -> &'static str {

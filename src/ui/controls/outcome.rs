@@ -88,7 +88,6 @@ pub fn view(state: State, job: Job) -> View {
 
 /// The field of the key that a command failed over, wherever the screen keeps it.
 fn remedy(state: State, problem: &Problem) -> Report {
-    let screen = state.screen.read();
-    let field = problem.key.as_ref().and_then(|key| on_screen(&screen, key));
-    field.map(|field| Part::Fields(vec![field.clone()])).into_iter().collect()
+    let field = problem.key.as_ref().and_then(|key| on_screen(state, key));
+    field.map(|field| Part::Fields(vec![field])).into_iter().collect()
 }

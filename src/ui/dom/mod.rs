@@ -10,6 +10,7 @@ pub use list::{keyed, live, when};
 use std::ops::Deref;
 
 use leptos::prelude::*;
+use leptos::reactive::graph::{Subscriber, ToAnySubscriber};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, EventTarget, HtmlElement, Node};
 
@@ -92,7 +93,9 @@ impl View {
     /// Unchanged words are left alone, so that a live region does not repeat them.
     pub fn set_text(&self, words: &str) {
         if self.text_content().as_deref() != Some(words) {
-            self.set_text_content(Some(words));
+            // A text node that stays keeps its place in the layout.
+            let holder = self.first_child().filter(|_| !words.is_empty());
+            holder.as_ref().unwrap_or(&self.0).set_text_content(Some(words));
         }
     }
 
@@ -147,7 +150,11 @@ impl View {
 pub fn effect(run: impl FnMut() + 'static) {
     fn boxed(mut run: Box<dyn FnMut()>) {
         let effect = RenderEffect::new(move |_| run());
-        on_unmount(Box::new(move || drop(effect)));
+        // A signal keeps every effect that ever read it, dropped or not, until it is told.
+        on_unmount(Box::new(move || {
+            let subscriber = effect.to_any_subscriber();
+            subscriber.clear_sources(&subscriber);
+        }));
     }
     boxed(Box::new(run));
 }

@@ -1,15 +1,15 @@
 //! A plot on a canvas, and its table twin.
 
-use leptos::prelude::*;
-use plotters_canvas::CanvasBackend;
-use wasm_bindgen::JsCast;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+use std::sync::Arc;
 
+use leptos::prelude::*;
+
+use super::easel::Easel;
 use super::pointer::Interaction;
 use super::{Place, fold_id, table};
 use crate::charts::{self, Chart, Theme};
 use crate::report::Plot;
-use crate::ui::browser::observe_size;
+use crate::ui::browser::{Timer, observe_size};
 use crate::ui::dom::{View, button, change, effect, el, fragment, live, when};
 use crate::ui::state::State;
 
@@ -22,19 +22,21 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
         .attr("role", "img")
         .attr("tabindex", "0")
         .attr("aria-description", "Arrow keys move between the marks, and Enter selects one")
-        .bind(move |canvas| {
-            let (plot, size) = (plot.read(), (width.get(), height.get()));
-            canvas.set("aria-label", &plot.alt);
-            if size.0 > 0.0 && size.1 > 0.0 {
-                let chart = Chart::new(
-                    &plot,
-                    size,
-                    if state.dark.get() { Theme::Dark } else { Theme::Light },
-                );
-                paint(canvas.unchecked_ref(), &chart, size, state.pixel_ratio.get());
-                interaction.replace(chart);
-            }
-        });
+        .bind(move |canvas| canvas.set("aria-label", &plot.read().alt));
+    let easel = StoredValue::new_local(Easel::new(canvas.clone()));
+    let mut repaint = None;
+    effect(move || {
+        let (width, height, ratio) = (width.get(), height.get(), state.pixel_ratio.get());
+        if width > 0.0 && height > 0.0 {
+            let theme = if state.dark.get() { Theme::Dark } else { Theme::Light };
+            let chart = Arc::new(Chart::new(&plot.read(), (width, height), theme));
+            interaction.replace(Arc::clone(&chart));
+            // Text on a canvas makes the browser lay the page out, so it waits until that is due.
+            repaint.replace(Timer::before_paint(move || {
+                easel.update_value(|easel| easel.show(&chart, (width, height, ratio)));
+            }));
+        }
+    });
     let measured = canvas.clone();
     observe_size(
         &canvas,
@@ -44,7 +46,16 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
         }),
     );
     let twin_id = move || fold_id("table", &plot.read().title);
-    let twin = move || table::view(state, Box::new(move || charts::twin(&plot.read())), place);
+    let twin = move || {
+        // A draft's marks have no tips.
+        let twin = RwSignal::new(charts::twin(&plot.read()));
+        effect(move || {
+            if !state.hurried.get() {
+                change(twin, charts::twin(&plot.read()));
+            }
+        });
+        table::view(state, Box::new(move || twin.get()), place)
+    };
     let toggle = button("button.quiet", "Table", move || state.toggle_open(&twin_id())).bind(
         move |toggle| {
             toggle.set("aria-label", &format!("Table of {}", plot.read().title));
@@ -59,21 +70,11 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
             area.set("style", &format!("--height:{natural}px"));
         })
         .child(interaction.attach(canvas))
-        .child(live(move || interaction.budget_line().unwrap_or_else(fragment)))
+        .child(interaction.budget_line())
         .child(el("div").attr("aria-live", "polite").child(tip))
         .child(toggle);
     el("div.chart")
         .child(el("h3").bind(move |heading| place.entitle(heading, &plot.read().title)))
         .child(area)
         .child(when(move || state.is_open(&twin_id()), twin))
-}
-
-fn paint(canvas: &HtmlCanvasElement, chart: &Chart, size: (f64, f64), ratio: f64) -> Option<()> {
-    // Setting a dimension also clears the canvas.
-    canvas.set_width((size.0 * ratio).round() as u32);
-    canvas.set_height((size.1 * ratio).round() as u32);
-    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
-    context.scale(ratio / charts::FINE, ratio / charts::FINE).ok()?;
-    context.set_line_join("round");
-    chart.paint(&mut CanvasBackend::with_canvas_object(canvas.clone())?, charts::FINE).ok()
 }

@@ -1,6 +1,7 @@
 //! The parts of a report, each redrawn only when it changes.
 
 mod chart;
+mod easel;
 mod order;
 mod pointer;
 mod table;
@@ -120,37 +121,44 @@ pub fn details(
         state.toggle_open(&id());
     };
     el("details")
-        .bind(move |details| _ = details.toggle_attribute_with_force("open", state.is_open(&id())))
+        .bind(move |details| details.toggle("open", state.is_open(&id())))
         .child(el("summary").bind(move |it| it.set_text(&summary.read())).on("click", toggle))
         .child(el("div.stack").child(when(move || state.is_open(&id()), content)))
 }
 
 /// A row of headline numbers. Pressing one shows its formula beneath the row.
-fn figures(state: State, figures: impl Fn() -> Vec<Figure> + 'static) -> View {
-    // Its own signal, so that the row is not rebuilt at every keystroke.
-    let open = derived(move || state.listed("open"));
-    el("div.figures").child(live(move || {
-        let (mut row, mut beneath) = (fragment(), fragment());
-        for Figure { label, value, detail, formula } in figures() {
-            let id = fold_id("formula", &label);
-            let shown = !formula.is_empty() && open.read().contains(&id);
-            let content = fragment()
-                .child(el("span.label").text(&label))
-                .child(el("strong").text(&value))
-                .child(el("span.detail").text(&detail));
-            let toggle = move || state.toggle_open(&id);
-            let figure = if formula.is_empty() {
-                el("div.figure")
-            } else {
-                let figure = button("button.figure", "", toggle).attr("title", "Show the formula");
-                figure.set_aria("aria-expanded", shown);
-                figure
-            };
-            row = row.child(figure.child(content));
-            if shown {
-                beneath = beneath.child(el("pre.formula").attr("role", "status").text(&formula));
-            }
-        }
-        row.child(beneath)
-    }))
+fn figures(state: State, source: impl Fn() -> Vec<Figure> + 'static) -> View {
+    let figures = derived(source);
+    let revealed = derived(move || {
+        let all = figures.read();
+        let open = all.iter().filter(|it| !it.formula.is_empty() && state.is_open(&formula_id(it)));
+        open.map(|it| it.formula.clone()).collect::<Vec<_>>()
+    });
+    let formula = |words: &String| el("pre.formula").attr("role", "status").text(words);
+    let name = |it: &Figure| formula_id(it) + if it.formula.is_empty() { "" } else { "=" };
+    el("div.figures")
+        .child(keyed(move || figures.get(), name, move |it| figure(state, it)))
+        .child(live(move || fragment().children(revealed.read().iter().map(formula))))
+}
+
+fn figure(state: State, figure: RwSignal<Figure>) -> View {
+    let id = move || formula_id(&figure.read());
+    let frame = if figure.read().formula.is_empty() {
+        el("div.figure")
+    } else {
+        button("button.figure", "", move || state.toggle_open(&id()))
+            .attr("title", "Show the formula")
+            .bind(move |frame| frame.set_aria("aria-expanded", state.is_open(&id())))
+    };
+    let line = |selector, words: fn(&Figure) -> &str| {
+        el(selector).bind(move |line| line.set_text(words(&figure.read())))
+    };
+    frame
+        .child(line("span.label", |it| &it.label))
+        .child(line("strong", |it| &it.value))
+        .child(line("span.detail", |it| &it.detail))
+}
+
+fn formula_id(figure: &Figure) -> String {
+    fold_id("formula", &figure.label)
 }

@@ -1,6 +1,8 @@
 //! What the pointer and the keyboard do to a chart. Tips and the dragged budget line are elements
 //! above the canvas, so that following the pointer repaints nothing and waits for nothing.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use web_sys::{Element, Event, KeyboardEvent, PointerEvent};
 
@@ -17,6 +19,8 @@ const DRAG_THRESHOLD: f64 = 3.0;
 struct Drag {
     /// As it was when pressed, so that the scale does not shift under the pointer.
     handle: Handle,
+    /// The canvas's left edge in the window. Asking an event for its offset would force a layout.
+    origin: i32,
     x: f64,
     moved: bool,
 }
@@ -24,7 +28,7 @@ struct Drag {
 #[derive(Clone, Copy)]
 pub struct Interaction {
     state: State,
-    chart: RwSignal<Option<Chart>>,
+    chart: RwSignal<Option<Arc<Chart>>>,
     /// The hit that is pointed at or stepped to.
     active: RwSignal<Option<usize>>,
     drag: RwSignal<Option<Drag>>,
@@ -50,6 +54,8 @@ impl Interaction {
         canvas
             .on("pointerdown", move |event| self.press(&event))
             .on("pointermove", move |event| self.point(&event))
+            // Where it exists, this comes up to a frame sooner.
+            .on("pointerrawupdate", move |event| self.pull(&event))
             .on("pointerup", move |event| self.release(&event))
             .on("pointercancel", move |_: Event| _ = self.end_drag())
             .on("pointerleave", move |event: PointerEvent| {
@@ -62,12 +68,13 @@ impl Interaction {
     }
 
     /// Keeps the keyboard's place if the new chart has a mark where the active one was.
-    pub fn replace(self, chart: Chart) {
+    pub fn replace(self, chart: Arc<Chart>) {
         let old = self.chart.write().replace(chart);
-        self.active.set(untrack(|| {
+        let same_place = untrack(|| {
             let hit = old.as_ref()?.hits.get(self.active.get()?)?;
             self.chart.read().as_ref()?.hit_at(hit.x, hit.y, 1.0)
-        }));
+        });
+        change(self.active, same_place);
     }
 
     fn hit_under(self, event: &PointerEvent) -> Option<usize> {
@@ -89,38 +96,43 @@ impl Interaction {
     fn press(self, event: &PointerEvent) {
         if let Some(handle) = self.handle_under(event).filter(|_| event.button() == 0) {
             _ = event_target::<Element>(event).set_pointer_capture(event.pointer_id());
-            self.drag.set(Some(Drag { handle, x: aim(event).0, moved: false }));
+            let origin = event.client_x() - event.offset_x();
+            self.drag.set(Some(Drag { handle, origin, x: aim(event).0, moved: false }));
         }
     }
 
     fn point(self, event: &PointerEvent) {
-        let x = aim(event).0;
-        match self.drag.get() {
-            Some(drag) if drag.moved || (x - drag.x).abs() >= DRAG_THRESHOLD => {
-                if !drag.moved {
-                    self.state.end_gesture();
-                    self.active.set(None);
-                }
-                let obsolete = controls::resets(self.state, &drag.handle.key);
-                self.state.edit(&|keys| {
-                    for key in &obsolete {
-                        keys.remove(key);
-                    }
-                    keys.set(&drag.handle.key, drag.handle.value_at(x));
-                });
-                self.drag.set(Some(Drag { x, moved: true, ..drag }));
-            }
-            Some(_) => {}
-            None => {
-                change(self.active, self.hit_under(event));
-                let cursor = match (self.action(), self.handle_under(event)) {
-                    (Some(_), _) => "select",
-                    (None, Some(_)) => "drag",
-                    (None, None) => "",
-                };
-                _ = event_target::<Element>(event).set_attribute("data-cursor", cursor);
-            }
+        if self.drag.read().is_some() {
+            return self.pull(event);
         }
+        change(self.active, self.hit_under(event));
+        let cursor = match (self.action(), self.handle_under(event)) {
+            (Some(_), _) => "select",
+            (None, Some(_)) => "drag",
+            (None, None) => "",
+        };
+        _ = event_target::<Element>(event).set_attribute("data-cursor", cursor);
+    }
+
+    fn pull(self, event: &PointerEvent) {
+        let Some(drag) = self.drag.get() else { return };
+        let x = f64::from(event.client_x() - drag.origin);
+        if (x - drag.x).abs() < if drag.moved { 1.0 } else { DRAG_THRESHOLD } {
+            return;
+        }
+        if !drag.moved {
+            self.state.end_gesture();
+            self.active.set(None);
+        }
+        let obsolete = controls::resets(self.state, &drag.handle.key);
+        self.state.hurry();
+        self.state.edit(&|keys| {
+            for key in &obsolete {
+                keys.remove(key);
+            }
+            keys.set(&drag.handle.key, drag.handle.value_at(x));
+        });
+        self.drag.set(Some(Drag { x, moved: true, ..drag }));
     }
 
     fn release(self, event: &PointerEvent) {
@@ -164,13 +176,16 @@ impl Interaction {
         }
     }
 
-    pub fn budget_line(self) -> Option<View> {
-        let Drag { handle, x, .. } = self.drag.get().filter(|drag| drag.moved)?;
-        let [left, top, height] = [x, handle.top, handle.bottom - handle.top].map(|px| px as i32);
-        Some(
-            el("div.budget-line")
-                .attr("style", &format!("--x:{left}px;top:{top}px;height:{height}px")),
-        )
+    pub fn budget_line(self) -> View {
+        el("div.budget-line").bind(move |line| {
+            let drag = self.drag.get().filter(|drag| drag.moved);
+            line.toggle("hidden", drag.is_none());
+            if let Some(Drag { handle, x, .. }) = drag {
+                let [left, top, height] =
+                    [handle.within(x), handle.top, handle.bottom - handle.top].map(|px| px as i32);
+                line.set("style", &format!("translate:{left}px {top}px;height:{height}px"));
+            }
+        })
     }
 
     pub fn tip(self, width: f64) -> Option<View> {

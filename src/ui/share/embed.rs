@@ -8,7 +8,7 @@ use super::export::svg;
 use super::snippet::{Embed, Form};
 use crate::charts::Theme;
 use crate::export;
-use crate::report::{Card, Field, Part, Screen};
+use crate::report::{Card, Field, Part};
 use crate::scenario::Keys;
 use crate::ui::browser::{self, address, object, property};
 use crate::ui::card;
@@ -39,7 +39,7 @@ pub fn embed_dialog(state: State) -> View {
         .child(when(move || open.get(), move || content(state, embed)));
     let modal = dialog.clone();
     let show = button("button", "Embed", move || {
-        fit_to(&state.screen.read(), &mut embed.write());
+        fit_to(state, &mut embed.write());
         open.set(true);
         _ = modal.unchecked_ref::<HtmlDialogElement>().show_modal();
     });
@@ -47,8 +47,9 @@ pub fn embed_dialog(state: State) -> View {
 }
 
 /// Keeps the earlier choices that this screen still offers, and otherwise picks its first chart.
-fn fit_to(screen: &Screen, embed: &mut Embed) {
-    embed.controls.retain(|key| screen.controls.iter().any(|field| field.key == *key));
+fn fit_to(state: State, embed: &mut Embed) {
+    let (screen, inputs) = (state.screen.read(), state.inputs.read());
+    embed.controls.retain(|key| inputs.controls.iter().any(|field| field.key == *key));
     if screen.cards.iter().all(|card| card.id != embed.card) {
         let draws =
             |card: &&Card| card::ready_parts(card).iter().any(|it| matches!(it, Part::Chart(_)));
@@ -96,11 +97,12 @@ fn content(state: State, embed: RwSignal<Embed>) -> View {
         .bind(move |text| text.set_value(&snippet.read()));
     let preview = preview(derived(move || embed.read().fragment(&scenario())), height);
     el("div.embedding")
-        .child(choices(&state.screen.read(), embed))
+        .child(choices(state, embed))
         .child(el("div.stack").child(preview).child(text).child(buttons))
 }
 
-fn choices(screen: &Screen, embed: RwSignal<Embed>) -> View {
+fn choices(state: State, embed: RwSignal<Embed>) -> View {
+    let (screen, inputs) = (state.screen.read(), state.inputs.read());
     let cards: Vec<_> = screen.cards.iter().map(|it| (it.id.as_str(), it.title.as_str())).collect();
     let themes = [("", "The reader's"), ("light", "Light"), ("dark", "Dark")];
     let forms = FORMS.into_iter().map(|(form, label)| {
@@ -111,7 +113,7 @@ fn choices(screen: &Screen, embed: RwSignal<Embed>) -> View {
             Box::new(move || embed.write().form = form),
         )
     });
-    let controls = screen.controls.iter().map(|Field { key, label, unit, .. }| {
+    let controls = inputs.controls.iter().map(|Field { key, label, unit, .. }| {
         let (checked, key) = (embed.read().controls.contains(key), key.clone());
         let toggle = move || embed.update(|it| it.controls = toggled(it.controls.clone(), &key));
         let label = if unit.is_empty() { label.clone() } else { format!("{label} ({unit})") };

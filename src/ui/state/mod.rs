@@ -9,13 +9,15 @@ pub use job::{Job, Status};
 pub use keys::{FRAME_KEYS, after, items, page_address, toggled, without};
 pub use worker::Engine;
 
+use std::mem::take;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::Event;
 
 use super::browser::{self, Timer};
 use super::dom::{change, listen};
-use crate::report::{Action, Reply, Report, Request, Screen};
+use crate::report::{Action, Inputs, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
 use history::History;
 
@@ -30,6 +32,8 @@ pub struct Store {
     /// The keys as they were typed when the engine last caught up with them.
     answered: RwSignal<Keys>,
     pub screen: RwSignal<Screen>,
+    /// Those of the last screen that had any.
+    pub inputs: RwSignal<Inputs>,
     /// What is wrong with the keys as they are now.
     pub problems: RwSignal<Vec<Problem>>,
     /// The cards are those of earlier keys, because the present ones have a problem.
@@ -39,7 +43,7 @@ pub struct Store {
     /// The frame around an embed follows its height, and is not to be filled.
     pub fits_content: RwSignal<bool>,
     pub busy: RwSignal<bool>,
-    /// Input keeps coming, as in a drag; what is costly and unwatched waits for it to pause.
+    /// The screen is a draft, as in a drag; what is costly and unwatched waits for a pause.
     pub hurried: RwSignal<bool>,
     pub progress: RwSignal<Option<f64>>,
     /// The latest reports of the slow cards, by id.
@@ -64,6 +68,8 @@ struct Inner {
     link: Keys,
     /// The keys were changed here, not read from a link.
     edited: bool,
+    /// Edits come hard on each other, so they ask for drafts.
+    drafting: bool,
 }
 
 impl Store {
@@ -72,6 +78,7 @@ impl Store {
             keys: RwSignal::default(),
             answered: RwSignal::default(),
             screen: RwSignal::default(),
+            inputs: RwSignal::default(),
             problems: RwSignal::default(),
             stale: RwSignal::default(),
             refused_link: RwSignal::default(),
@@ -102,8 +109,8 @@ impl Store {
         self.inner.update_value(|inner| {
             inner.history = History::arrived();
             inner.edited = false;
+            inner.drafting = false;
         });
-        change(self.hurried, false);
         let keys = Keys::from_link(link);
         self.refused_link.set(keys.as_ref().err().cloned());
         let keys = keys.unwrap_or_default();
@@ -124,15 +131,21 @@ impl Store {
         self.keys.set(keys);
         let hold = Timer::after(PAUSE_MS, move || self.pause());
         self.inner.update_value(|inner| {
-            change(self.hurried, inner.history.is_held());
+            inner.drafting |= inner.history.is_held();
             inner.history.continue_gesture(hold);
             inner.edited = true;
         });
         self.ask();
     }
 
+    /// Has the next edit ask for a draft, though none came just before it.
+    pub fn hurry(&'static self) {
+        self.inner.write_value().drafting = true;
+    }
+
     pub fn end_gesture(&'static self) {
-        if self.inner.write_value().history.end_gesture() {
+        let ended = self.inner.write_value().history.end_gesture();
+        if ended || self.inner.read_value().drafting {
             self.pause();
         }
     }
@@ -172,7 +185,8 @@ impl Store {
         let inner = &mut *self.inner.write_value();
         inner.link = keys.clone();
         if let Some(engine) = &inner.engine {
-            engine.ask(&Request::Screen(keys), &[]);
+            let request = if inner.drafting { Request::Draft } else { Request::Screen };
+            engine.ask(&request(keys), &[]);
         }
     }
 
@@ -183,17 +197,24 @@ impl Store {
             Reply::Failed(problem) => {
                 self.problems.set(vec![problem]);
                 self.stale.set(true);
+                change(self.hurried, false);
             }
             Reply::Preview(_) | Reply::Panel(_) | Reply::Command(_) => return,
         }
         change(self.progress, None);
-        change(self.busy, !newest);
+        change(self.busy, !newest || self.hurried.get_untracked());
     }
 
-    fn show(&'static self, screen: Screen, newest: bool) {
+    fn show(&'static self, mut screen: Screen, newest: bool) {
         let edited = self.inner.read_value().edited;
+        change(self.hurried, screen.inputs.is_none());
+        if let Some(inputs) = screen.inputs.take() {
+            change(self.inputs, inputs);
+            if newest {
+                self.answered.set(self.keys.get_untracked());
+            }
+        }
         if newest {
-            self.answered.set(self.keys.get_untracked());
             self.inner.write_value().link = with_faults(&screen, &self.keys.read_untracked());
             // A link that drew a remark stays as it came, so that a reload makes the remark again.
             let sound = screen.problems.is_empty() && self.refused_link.read_untracked().is_none();
@@ -206,17 +227,17 @@ impl Store {
         let stale = edited && shown.view == screen.view && screen.problems.iter().any(is_new);
         change(self.problems, screen.problems.clone());
         change(self.stale, stale);
-        if stale {
-            shown.sidebar = screen.sidebar;
-        } else {
+        if !stale {
             *shown = screen;
         }
     }
 
     fn pause(&'static self) {
-        change(self.hurried, false);
         self.inner.write_value().history.release();
         self.write_address();
+        if take(&mut self.inner.write_value().drafting) {
+            self.ask();
+        }
     }
 
     /// A frame shares its host's history, so an embed writes nothing.

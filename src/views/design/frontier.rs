@@ -14,7 +14,7 @@ pub const TITLE: &str = "Frontier";
 const ANSWER: Ink = Ink::Series(0);
 
 /// `None` if no design fits in memory.
-pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<Plot> {
+pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario, draft: bool) -> Option<Plot> {
     let (all, dense) = (&verdict.frontier.all, &verdict.dense_frontier.all);
     let points = |list: &[Found]| list.iter().map(|found| point(found, verdict)).collect();
     let (x, y) = axes(verdict, scenario)?;
@@ -22,15 +22,18 @@ pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<P
     if all != dense {
         plot.layers.push(Layer::dashed("Dense only", Ink::Muted, points(dense)));
     }
+    let mark = |found: &Found| match point(found, verdict) {
+        (ms, loss) if draft => Mark::new(ms, loss, ""),
+        _ => mark(found, verdict),
+    };
     let marks = |extrapolated: bool, radius: f64| {
         let designs =
             all.iter().filter(|found| found.design.is_extrapolated(&scenario.law) == extrapolated);
-        designs.map(|found| mark(found, verdict).sized(radius)).collect()
+        designs.map(|found| mark(found).sized(radius)).collect()
     };
     let max_ms = scenario.budget.max_ms;
     let label = format!("{} budget", trimmed(&millis(max_ms)));
     plot.layers.extend([
-        Layer::Budget { x: max_ms, label, key: Some(workload::MAX_MS.name.to_owned()) },
         Layer::line("", ANSWER, points(all)),
         Layer::marks(ANSWER, Symbol::Dot, marks(false, 2.4)),
         Layer::series(
@@ -39,6 +42,7 @@ pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario) -> Option<P
             Symbol::Ring,
             marks(true, 3.2),
         ),
+        Layer::Budget { x: max_ms, label, key: Some(workload::MAX_MS.name.to_owned()) },
     ]);
     plot.layers.extend(singled_out(verdict, scenario));
     Some(plot)

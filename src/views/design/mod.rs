@@ -27,7 +27,8 @@ pub const ANSWER: &[Panel] =
 pub const PANELS: &[Panel] = &[
     Panel::new("frontier", frontier::TITLE, Layout::Wide, |scenario, session| {
         let verdict = verdict(scenario, session)?;
-        let plot = frontier::plot(&verdict, &session.cloud(&verdict.search), scenario);
+        let cloud = session.cloud(&verdict.search);
+        let plot = frontier::plot(&verdict, &cloud, scenario, session.drafting);
         Ok(plot.map(Part::Chart).into_iter().collect())
     }),
     Panel::new("roofline", roofline::TITLE, Layout::Narrow, |scenario, session| {
@@ -54,7 +55,8 @@ pub const PANELS: &[Panel] = &[
         } else {
             vec![Part::Table(table), caveats::scope()]
         })
-    }),
+    })
+    .long(),
     Panel::new(TIES, tables::TIES_TITLE, Layout::Fold, |scenario, session| {
         Ok(tables::ties(&verdict(scenario, session)?, scenario))
     })

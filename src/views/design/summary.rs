@@ -34,8 +34,8 @@ pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem>
     } else {
         report.push(Part::Paragraph(selection(&shown, verdict, scenario)));
     }
-    report.extend(caveats::of(&estimate, verdict, is_best, scenario));
     report.extend([Part::Figures(figures(&estimate, &model, scenario)), buttons(&shown, scenario)]);
+    report.extend(caveats::of(&estimate, verdict, is_best, scenario));
     report.push(Part::Paragraph(joined([
         text![picks::rest_of_shape(&shown.design)],
         evidence(&estimate),

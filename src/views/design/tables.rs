@@ -2,7 +2,7 @@
 
 use super::picks::{self, select};
 use super::summary::budgets;
-use crate::answer::Verdict;
+use crate::answer::{Rows, Verdict};
 use crate::report::{Column, Emphasis, Part, Report, Row, Table, Value, grouped, short};
 use crate::scenario::Scenario;
 use crate::search::{Found, MAX_TIES};
@@ -15,10 +15,12 @@ pub const PINS_TITLE: &str = "Pinned designs";
 
 const NOTE: &str = "May miss: in budget, but not at the slow end of its range. Extrapolated: outside what the loss law was fitted on.";
 
+const RANGE: &str = "The total's 80% range runs from the fast end to the slow end.";
+
 /// Each figure's title, unit and help.
-fn headings(scenario: &Scenario) -> [(&'static str, &'static str, &'static str); 11] {
+fn headings(scenario: &Scenario) -> Vec<(&'static str, &'static str, &'static str)> {
     let phases = Phases::of(scenario);
-    [
+    let mut headings = vec![
         ("Layers", "", ""),
         ("Width", "", "The size of the vector that carries each token through the layers."),
         ("FFN ratio", "", "One expert's feed-forward width over the model's width."),
@@ -29,8 +31,16 @@ fn headings(scenario: &Scenario) -> [(&'static str, &'static str, &'static str);
         (phases.prefill, "ms", "The time to read the prompt."),
         (phases.decode, phases.rate, "Steps each second, summed over the batch."),
         ("Total", "ms", "The whole request."),
-        ("Loss", "", "Predicted nats a token when trained from scratch. Lower is better."),
-    ]
+    ];
+    if scenario.runtime.fitted.is_some() {
+        headings.extend([("Fast end", "ms", RANGE), ("Slow end", "ms", RANGE)]);
+    }
+    headings.push((
+        "Loss",
+        "",
+        "Predicted nats a token when trained from scratch. Lower is better.",
+    ));
+    headings
 }
 
 /// The whole frontier, with any best or selected design that is not on it.
@@ -96,7 +106,8 @@ pub fn ties(verdict: &Verdict, scenario: &Scenario) -> Report {
 
 /// A column for each pinned design. A row has one unit, which its name gives.
 pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
-    let designs: Vec<_> = verdict.pinned.iter().map(|found| values(found, scenario)).collect();
+    let designs: Vec<_> =
+        verdict.pinned.iter().map(|found| values(found, verdict, scenario)).collect();
     let line = |name: String, cell: &dyn Fn(usize) -> Value| {
         Row::new([Value::Text(name)].into_iter().chain((0..designs.len()).map(cell)).collect())
     };
@@ -128,9 +139,8 @@ pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
 }
 
 fn columns(scenario: &Scenario) -> Vec<Column> {
-    let figures =
-        headings(scenario).map(|(title, unit, help)| Column::new(title, unit).explained(help));
-    figures.into_iter().chain([Column::new("Note", "").explained(NOTE)]).collect()
+    let headings = headings(scenario).into_iter().chain([("Note", "", NOTE)]);
+    headings.map(|(title, unit, help)| Column::new(title, unit).explained(help)).collect()
 }
 
 fn note(found: &Found, verdict: &Verdict, scenario: &Scenario) -> &'static str {
@@ -156,7 +166,7 @@ fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row
     } else {
         Emphasis::Muted
     };
-    let mut values = values(found, scenario);
+    let mut values = values(found, verdict, scenario);
     values.push(Value::text(match (note, found.design.is_extrapolated(&scenario.law)) {
         (_, false) => note.to_owned(),
         ("", true) => "extrapolated".to_owned(),
@@ -165,22 +175,25 @@ fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row
     Row::new(values).emphasised(emphasis).on_click(select(&found.design))
 }
 
-fn values(Found { design, cost, loss }: &Found, scenario: &Scenario) -> Vec<Value> {
+fn values(found: &Found, verdict: &Verdict, scenario: &Scenario) -> Vec<Value> {
     let whole = |count: u32| Value::Number(count.into(), count.to_string());
-    vec![
-        whole(design.layers),
-        whole(design.width),
-        Value::Number(design.ffn_ratio(), short(design.ffn_ratio())),
-        Value::Text(picks::experts(design)),
-        whole(design.kv_heads),
-        Value::count(design.params().total),
-        Value::bytes(cost.memory().0),
-        Value::millis(cost.time.prefill.ms()),
+    let row = Rows::new(&verdict.search).row(found);
+    let mut values = vec![
+        whole(row.layers),
+        whole(row.width),
+        Value::Number(row.ffn_ratio, short(row.ffn_ratio)),
+        Value::Text(picks::experts(&row.design)),
+        whole(row.kv_heads),
+        Value::count(row.total_params),
+        Value::bytes(row.memory_bytes),
+        Value::millis(row.prefill_ms),
         Value::number(
-            f64::from(scenario.workload.batch) / cost.time.step.0,
+            scenario.workload.decode_rate(found.cost.time.step),
             Phases::of(scenario).rate,
         ),
-        Value::millis(cost.time.total.ms()),
-        Value::loss(*loss),
-    ]
+        Value::millis(row.total_ms),
+    ];
+    values.extend(row.total_ms_range.into_iter().flatten().map(Value::millis));
+    values.push(Value::loss(row.loss));
+    values
 }

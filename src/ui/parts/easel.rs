@@ -1,0 +1,55 @@
+//! Paints a chart on a canvas. Its backdrop is kept as a picture, so that a drag paints little.
+
+use plotters_canvas::CanvasBackend;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+use crate::charts::shape::{self, Shape};
+use crate::charts::{Chart, FINE};
+use crate::ui::browser::object;
+use crate::ui::dom::{View, el};
+
+/// Width and height in CSS pixels, and the device's pixels to each.
+pub type Size = (f64, f64, f64);
+
+pub struct Easel {
+    canvas: View,
+    picture: View,
+    pictured: (Vec<Shape>, Size),
+}
+
+impl Easel {
+    pub fn new(canvas: View) -> Self {
+        Self { canvas, picture: el("canvas"), pictured: Default::default() }
+    }
+
+    pub fn show(&mut self, chart: &Chart, size: Size) {
+        let (backdrop, rest) = chart.shapes.split_at(chart.backdrop);
+        if self.pictured.1 != size || self.pictured.0 != backdrop {
+            paint(&self.picture, size, None, backdrop);
+            self.pictured = (backdrop.to_vec(), size);
+        }
+        paint(&self.canvas, size, Some(&self.picture), rest);
+    }
+}
+
+/// The picture behind, or else the first shape, covers whatever was there.
+fn paint(canvas: &View, size: Size, behind: Option<&View>, shapes: &[Shape]) -> Option<()> {
+    let canvas: &HtmlCanvasElement = canvas.unchecked_ref();
+    let (width, height) = ((size.0 * size.2).round() as u32, (size.1 * size.2).round() as u32);
+    // Setting a dimension, even to what it was, costs a new buffer.
+    if (canvas.width(), canvas.height()) != (width, height) {
+        canvas.set_width(width);
+        canvas.set_height(height);
+    }
+    let context =
+        canvas.get_context_with_context_options("2d", &object(&[("alpha", false.into())]));
+    let context: CanvasRenderingContext2d = context.ok()??.unchecked_into();
+    context.reset_transform().ok()?;
+    if let Some(picture) = behind {
+        context.draw_image_with_html_canvas_element(picture.unchecked_ref(), 0.0, 0.0).ok()?;
+    }
+    context.scale(f64::from(width) / size.0 / FINE, f64::from(height) / size.1 / FINE).ok()?;
+    context.set_line_join("round");
+    shape::paint(shapes, &mut CanvasBackend::with_canvas_object(canvas.clone())?, FINE, FINE).ok()
+}
