@@ -22,7 +22,8 @@ const LINKS = [
   ...Array.from({ length: 50 }, (_, step) => `prompt=${50 + 40 * step}`),
 ];
 
-const [SCREEN, DRAFT] = [0, 3];
+const DRAFTED = ["answer", "frontier", "roofline"];
+
 const PAGE_BYTES = 65_536;
 const PROFILE_HASH_BYTES = 8;
 const HEADER_BYTES = 8;
@@ -31,14 +32,14 @@ const CODE_SECTION = 10;
 const TRAP = Uint8Array.of(0, 0, 0x0b);
 
 /**
- * A `Request` in postcard, whose lengths are single bytes below 128.
- * @param {number} variant
+ * `Request::Screen` and `Request::Draft` in postcard, whose lengths are single bytes below 128.
  * @param {string} link
  */
-function request(variant, link) {
+function requests(link) {
   const pairs = [...new URLSearchParams(link)];
-  const texts = pairs.flat().flatMap((text) => [text.length, ...Buffer.from(text)]);
-  return new Uint8Array([variant, pairs.length, ...texts]);
+  const texts = (/** @type {string[]} */ all) => all.flatMap((text) => [text.length, ...Buffer.from(text)]);
+  const keys = [pairs.length, ...texts(pairs.flat())];
+  return [Uint8Array.of(0, ...keys), Uint8Array.of(3, ...keys, DRAFTED.length, ...texts(DRAFTED))];
 }
 
 /**
@@ -50,7 +51,7 @@ async function rehearse(bindings, instrumented) {
   const { default: init, serve } = await import(pathToFileURL(bindings).href);
   const { memory, __write_profile } = await init({ module_or_path: readFileSync(instrumented) });
   Object.assign(globalThis, { postMessage() {} });
-  for (const variant of [SCREEN, DRAFT]) for (const link of LINKS) serve(request(variant, link));
+  for (const request of LINKS.flatMap(requests)) serve(request);
   const start = memory.grow(1) * PAGE_BYTES;
   const length = __write_profile(start, PAGE_BYTES);
   return new Uint32Array(memory.buffer.slice(start + PROFILE_HASH_BYTES, start + length));

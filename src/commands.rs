@@ -29,9 +29,9 @@ macro_rules! for_each_command {
 
 /// Answers one request of the page.
 pub fn serve(request: &Request, files: Vec<File>, session: &mut Session) -> Reply {
-    session.drafting = matches!(request, Request::Draft(_));
+    session.draft = request.draft();
     let reply = match request {
-        Request::Screen(keys) | Request::Draft(keys) => {
+        Request::Screen(keys) | Request::Draft(keys, _) => {
             Ok(Reply::Screen(views::screen(keys, session)))
         }
         Request::Panel(keys, id) => Scenario::new(keys)

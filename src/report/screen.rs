@@ -13,8 +13,14 @@ pub enum Request {
     Panel(Keys, String),
     /// A command by name, over the files sent beside the request.
     Command(Keys, String),
-    /// A `Screen` while input keeps coming, less what is costly and unwatched.
-    Draft(Keys),
+    /// One step of a drag: a screen of only these cards, without inputs or the tips of many marks.
+    Draft(Keys, Vec<String>),
+}
+
+impl Request {
+    pub fn draft(&self) -> Option<Vec<String>> {
+        if let Self::Draft(_, cards) = self { Some(cards.clone()) } else { None }
+    }
 }
 
 /// Any number of `Progress` and `Preview` replies come before the one that ends a request.
@@ -41,7 +47,7 @@ pub struct Screen {
     pub view: String,
     /// The command whose result is this view's JSON export.
     pub command: String,
-    /// Absent from a draft, which also lacks long tables and the tips of many marks.
+    /// Absent from a draft.
     pub inputs: Option<Inputs>,
     /// The device, the runtime and what the loss means, for embeds and exports.
     pub caption: String,
@@ -82,8 +88,6 @@ pub enum Content {
     Closed,
     /// To be asked for with [`Request::Panel`].
     Slow,
-    /// Left out of a draft: the last one stands.
-    Kept,
     Failed(Problem),
 }
 

@@ -12,9 +12,6 @@ use super::{banner, sidebar};
 use crate::report::{Card, Content, Layout, Part, Reply, Report, Request};
 use crate::scenario::Problem;
 
-/// During a drag words change this often at most. Faster is unreadable, and holds up the charts.
-const READABLE_MS: f64 = 120.0;
-
 pub fn list(state: State, cards: impl Fn() -> Vec<Card> + 'static) -> View {
     keyed(cards, |card| card.id.clone(), move |card| view(state, card))
 }
@@ -34,7 +31,7 @@ pub fn report(state: State, card: &Card) -> Option<Report> {
             let reports = state.slow_reports.read();
             reports.iter().find(|(id, _)| *id == card.id).map(|(_, report)| report.clone())
         }
-        Content::Closed | Content::Kept | Content::Failed(_) => None,
+        Content::Closed | Content::Failed(_) => None,
     }
 }
 
@@ -58,13 +55,8 @@ fn view(state: State, card: RwSignal<Card>) -> View {
     let (bare, folds) = (*layout == Layout::Bare, *layout == Layout::Fold && !state.is_embedded());
     // A card that fails keeps its last report, which may hold the very field that needs mending.
     let shown = RwSignal::new(Report::new());
-    let mut written_at = 0.0;
     effect(move || {
-        let Some(report) = report(state, &card.read()) else { return };
-        let (now, draws) =
-            (js_sys::Date::now(), report.iter().any(|it| matches!(it, Part::Chart(_))));
-        if draws || !state.hurried.get() || now - written_at >= READABLE_MS {
-            written_at = now;
+        if let Some(report) = report(state, &card.read()) {
             change(shown, report);
         }
     });

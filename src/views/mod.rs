@@ -29,8 +29,6 @@ pub struct Panel {
     pub layout: Layout,
     /// Whether it would hold up a drag, and so needs a worker of its own.
     pub slow: fn(&Scenario) -> bool,
-    /// It is a long table, which a draft leaves out.
-    pub long: bool,
     /// An empty report hides the panel.
     pub build: fn(&Scenario, &mut Session) -> Result<Report, Problem>,
 }
@@ -50,11 +48,7 @@ impl Panel {
         layout: Layout,
         build: fn(&Scenario, &mut Session) -> Result<Report, Problem>,
     ) -> Self {
-        Self { id, title, layout, slow: |_| false, long: false, build }
-    }
-
-    pub const fn long(self) -> Self {
-        Self { long: true, ..self }
+        Self { id, title, layout, slow: |_| false, build }
     }
 
     pub const fn slow_if(self, slow: fn(&Scenario) -> bool) -> Self {

@@ -35,14 +35,16 @@ fn assemble(
     session: &mut Session,
 ) -> Screen {
     let open: Vec<_> = scenario.value(&display::OPEN).split(',').collect();
-    let cards: Vec<_> = match embedded {
-        Some(panel) => vec![card(panel, true, &scenario, session)],
-        None => view
-            .panels()
-            .map(|panel| card(panel, open.contains(&panel.id), &scenario, session))
-            .filter(|card| card.content != Content::Ready(Vec::new()))
-            .collect(),
-    };
+    let mut panels: Vec<_> = embedded.map_or_else(|| view.panels().collect(), |it| vec![it]);
+    if let Some(wanted) = &session.draft {
+        panels.retain(|panel| wanted.iter().any(|id| id == panel.id));
+    }
+    let is_open = |panel: &Panel| embedded.is_some() || open.contains(&panel.id);
+    let mut cards: Vec<_> =
+        panels.into_iter().map(|panel| card(panel, is_open(panel), &scenario, session)).collect();
+    if embedded.is_none() && session.draft.is_none() {
+        cards.retain(|card| card.content != Content::Ready(Vec::new()));
+    }
     let views = match form::field(&scenario, &display::VIEW).control {
         Control::Select(views) => views,
         _ => Vec::new(),
@@ -53,7 +55,7 @@ fn assemble(
         views,
         view: view.id.to_owned(),
         command: view.command.to_owned(),
-        inputs: (!session.drafting).then(|| inputs(view, &scenario)),
+        inputs: session.draft.is_none().then(|| inputs(view, &scenario)),
         caption: caption(&scenario),
         cards,
         keys: scenario.keys,
@@ -98,8 +100,6 @@ fn find(key: &Key, id: &str) -> Result<(&'static View, &'static Panel), Problem>
 fn card(panel: &Panel, open: bool, scenario: &Scenario, session: &mut Session) -> Card {
     let content = if panel.layout == Layout::Fold && !open {
         Content::Closed
-    } else if panel.long && session.drafting {
-        Content::Kept
     } else if (panel.slow)(scenario) {
         Content::Slow
     } else {

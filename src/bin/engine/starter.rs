@@ -11,14 +11,13 @@ use session::{SESSION, send};
 
 #[wasm_bindgen]
 pub fn serve(request: &[u8]) -> Result<(), JsError> {
-    let request = postcard::from_bytes(request);
-    let screen = match &request {
-        Ok(Request::Screen(keys) | Request::Draft(keys)) => SESSION.with_borrow_mut(|session| {
-            session.drafting = matches!(request, Ok(Request::Draft(_)));
+    let screen = postcard::from_bytes(request).ok().and_then(|request| {
+        let (Request::Screen(keys) | Request::Draft(keys, _)) = &request else { return None };
+        SESSION.with_borrow_mut(|session| {
+            session.draft = request.draft();
             design_screen(keys, session)
-        }),
-        _ => None,
-    };
+        })
+    });
     send(&Reply::Screen(screen.ok_or_else(|| JsError::new("not in the starter"))?));
     Ok(())
 }

@@ -35,12 +35,7 @@ struct Line {
 pub fn view(state: State, source: Box<dyn Fn() -> Table>, place: Place) -> View {
     let id = source().id;
     let sort = derived(move || sort_of(state, &id));
-    let table = RwSignal::<Table>::default();
-    dom::effect(move || {
-        if !(state.hurried.get() && table.read_untracked().rows.len() > SCROLLS) {
-            change(table, ordered(source(), sort.get()));
-        }
-    });
+    let table = derived(move || ordered(source(), sort.get()));
     let selected = derived(move || {
         table.read().rows.iter().position(|row| row.emphasis == Emphasis::Selected)
     });

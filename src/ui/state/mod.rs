@@ -1,5 +1,6 @@
 //! The page's one source of truth: the keys as typed, and the engine's last screen for them.
 
+mod draft;
 mod history;
 mod job;
 mod keys;
@@ -70,6 +71,7 @@ struct Inner {
     edited: bool,
     /// Edits come hard on each other, so they ask for drafts.
     drafting: bool,
+    pace: draft::Pace,
 }
 
 impl Store {
@@ -185,8 +187,12 @@ impl Store {
         let inner = &mut *self.inner.write_value();
         inner.link = keys.clone();
         if let Some(engine) = &inner.engine {
-            let request = if inner.drafting { Request::Draft } else { Request::Screen };
-            engine.ask(&request(keys), &[]);
+            let request = if inner.drafting {
+                Request::Draft(keys, inner.pace.due(&self.screen.read_untracked().cards))
+            } else {
+                Request::Screen(keys)
+            };
+            engine.ask(&request, &[]);
         }
     }
 
@@ -228,6 +234,9 @@ impl Store {
         change(self.problems, screen.problems.clone());
         change(self.stale, stale);
         if !stale {
+            if self.hurried.get_untracked() {
+                screen.cards = draft::merged(take(&mut shown.cards), screen.cards);
+            }
             *shown = screen;
         }
     }

@@ -28,7 +28,7 @@ pub const PANELS: &[Panel] = &[
     Panel::new("frontier", frontier::TITLE, Layout::Wide, |scenario, session| {
         let verdict = verdict(scenario, session)?;
         let cloud = session.cloud(&verdict.search);
-        let plot = frontier::plot(&verdict, &cloud, scenario, session.drafting);
+        let plot = frontier::plot(&verdict, &cloud, scenario, session.draft.is_some());
         Ok(plot.map(Part::Chart).into_iter().collect())
     }),
     Panel::new("roofline", roofline::TITLE, Layout::Narrow, |scenario, session| {
@@ -55,8 +55,7 @@ pub const PANELS: &[Panel] = &[
         } else {
             vec![Part::Table(table), caveats::scope()]
         })
-    })
-    .long(),
+    }),
     Panel::new(TIES, tables::TIES_TITLE, Layout::Fold, |scenario, session| {
         Ok(tables::ties(&verdict(scenario, session)?, scenario))
     })
