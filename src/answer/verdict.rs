@@ -21,10 +21,6 @@ pub struct Verdict {
     /// The design to show in detail: the selected one, or else the best.
     pub shown: Option<Found>,
     pub pinned: Vec<Found>,
-    /// Whether more time alone would buy a lower loss.
-    pub time_binds: bool,
-    /// Whether more memory alone would.
-    pub memory_binds: bool,
     /// Whether the device's usable memory, and not `max_gb`, is the memory budget.
     pub memory_capped: bool,
     /// The ends of the space that the best design sits on.
@@ -73,24 +69,16 @@ pub enum Aim {
 pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Problem> {
     let (search, budget) = (scenario.search()?, &scenario.budget);
     let frontier = session.frontier(&search);
-    let unlimited = Search { memory: Bytes(f64::INFINITY), ..search.clone() };
-    let unlimited_frontier = session.frontier(&unlimited);
     let (best, dense) = (session.best(&search, budget), search.dense());
     let dense_frontier = session.frontier(&dense);
-    let beats_best = |other: Option<&Found>| {
-        other.is_some_and(|other| best.is_none_or(|best| other.loss < best.loss - 1e-9))
-    };
     let comparison = compare(scenario, &search, [&frontier, &dense_frontier])?;
-    let frontiers = [&frontier.all[..], &unlimited_frontier.all];
-    let offers = offers(&search, budget, frontiers, best, comparison.model.loss);
+    let offers = offers(&search, budget, best, comparison.model.loss, session);
     Ok(Verdict {
         warnings: search_warnings(scenario, &search, frontier.designs, best),
         best,
         best_dense: session.best(&dense, budget),
         shown: scenario.picks.selected.map(|design| search.evaluate(design)).or(best),
         pinned: scenario.picks.pinned.iter().map(|&design| search.evaluate(design)).collect(),
-        time_binds: beats_best(frontier.all.last()),
-        memory_binds: beats_best(session.best(&unlimited, budget).as_ref()),
         memory_capped: search.memory < budget.memory,
         edges: best.map_or_else(Vec::new, |best| search.space.edges(&best.design)),
         comparison,
@@ -102,6 +90,15 @@ pub fn verdict(scenario: &Scenario, session: &mut Session) -> Result<Verdict, Pr
 }
 
 impl Verdict {
+    /// Whether more time alone would buy a lower loss, and whether more memory alone would.
+    pub fn binds(&self, budget: &Budget, session: &mut Session) -> (bool, bool) {
+        let beats_best = |other: Option<&Found>| {
+            other.is_some_and(|other| self.best.is_none_or(|best| other.loss < best.loss - 1e-9))
+        };
+        let roomier = session.best(&without_memory_limit(&self.search), budget);
+        (beats_best(self.frontier.all.last()), beats_best(roomier.as_ref()))
+    }
+
     /// This walks the space again, which takes a moment in one of many millions of designs.
     pub fn ties(&self, scenario: &Scenario) -> Option<Ties> {
         self.best.map(|best| {
@@ -110,19 +107,25 @@ impl Verdict {
     }
 }
 
+fn without_memory_limit(search: &Search) -> Search {
+    Search { memory: Bytes(f64::INFINITY), ..search.clone() }
+}
+
 /// More time is offered where that is enough, and else the least memory with the time that it needs.
 fn offers(
     search: &Search,
     budget: &Budget,
-    [within_memory, unlimited]: [&[Found]; 2],
     best: Option<Found>,
     model_loss: Option<f64>,
+    session: &mut Session,
 ) -> Vec<Offer> {
     let depths = &search.space.layers;
     let is_deeper = |found: &Found| found.design.layers > depths[0];
     if best.is_some_and(|best| depths.len() == 1 || is_deeper(&best)) {
         return Vec::new();
     }
+    let frontiers = [search, &without_memory_limit(search)].map(|it| session.frontier(it));
+    let [within_memory, unlimited] = [&frontiers[0].all, &frontiers[1].all];
     let mut offers = Vec::new();
     // Each offer must lead to a lower loss than the one before it.
     let mut to_beat = best.map_or(f64::INFINITY, |best| best.loss);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Field, Group, Report};
+use super::{Choice, Field, Group, Part, Report};
 use crate::scenario::{Keys, Problem};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +68,17 @@ pub struct Card {
     pub title: String,
     pub layout: Layout,
     pub content: Content,
+}
+
+impl Card {
+    /// What it shows, if that has been worked out.
+    pub fn parts(&self) -> &[Part] {
+        if let Content::Ready(report) = &self.content { report } else { &[] }
+    }
+
+    pub fn failure(&self) -> Option<&Problem> {
+        if let Content::Failed(problem) = &self.content { Some(problem) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

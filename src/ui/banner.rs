@@ -28,7 +28,7 @@ pub fn view(state: State) -> View {
         let lead = el("p").text("This result leaves out what could not be read:");
         el("div.notice.warning.banner")
             .attr("role", "alert")
-            .child(lead.bind(move |lead| lead.set_hidden(state.stale.get())))
+            .child(lead.bind(move |lead| lead.toggle("hidden", state.stale.get())))
             .child(problems(state, unshown))
     };
     live(move || fragment().children(notices.read().iter().map(notice)))
@@ -59,7 +59,7 @@ pub fn sentence(problem: &Problem) -> String {
 pub fn progress(state: State) -> View {
     el("progress.working").attr("aria-label", "Searching").bind(move |bar| {
         let share = state.progress.get();
-        bar.set_hidden(share.is_none());
+        bar.toggle("hidden", share.is_none());
         bar.set("value", &share.unwrap_or_default().to_string());
     })
 }

@@ -10,17 +10,9 @@ use super::parts::{self, Place};
 use super::state::{Engine, FRAME_KEYS, State, Status, without};
 use super::{banner, sidebar};
 use crate::report::{Card, Content, Layout, Part, Reply, Report, Request};
-use crate::scenario::Problem;
 
 pub fn list(state: State, cards: impl Fn() -> Vec<Card> + 'static) -> View {
     keyed(cards, |card| card.id.clone(), move |card| view(state, card))
-}
-
-pub fn ready_parts(card: &Card) -> &[Part] {
-    match &card.content {
-        Content::Ready(report) => report,
-        _ => &[],
-    }
 }
 
 /// What a card is showing, if it has been worked out.
@@ -32,13 +24,6 @@ pub fn report(state: State, card: &Card) -> Option<Report> {
             reports.iter().find(|(id, _)| *id == card.id).map(|(_, report)| report.clone())
         }
         Content::Closed | Content::Failed(_) => None,
-    }
-}
-
-pub fn failure(card: &Card) -> Option<&Problem> {
-    match &card.content {
-        Content::Failed(problem) => Some(problem),
-        _ => None,
     }
 }
 
@@ -63,15 +48,16 @@ fn view(state: State, card: RwSignal<Card>) -> View {
     // One cause often fails several cards; only the first says so.
     let problems = derived(move || {
         let (screen, card) = (state.screen.read(), card.read());
-        let first = screen.cards.iter().find(|other| failure(other) == failure(&card));
-        Vec::from_iter(failure(&card).filter(|_| first.is_some_and(|it| it.id == card.id)).cloned())
+        let first = screen.cards.iter().find(|other| other.failure() == card.failure());
+        Vec::from_iter(card.failure().filter(|_| first.is_some_and(|it| it.id == card.id)).cloned())
     });
     let is_slow = move || matches!(card.read().content, Content::Slow);
     let heading = if folds {
         el("h2").child(sidebar::fold(state, "button.fold", title, id))
     } else {
         el("h2").text(title).bind(move |heading| {
-            heading.set_hidden(bare || matches!(shown.read().first(), Some(Part::Headline(_))));
+            heading
+                .toggle("hidden", bare || matches!(shown.read().first(), Some(Part::Headline(_))));
         })
     };
     let place = Place::Card(RwSignal::new(title.clone()));
@@ -86,8 +72,9 @@ fn view(state: State, card: RwSignal<Card>) -> View {
     el(&format!("section.card.{class}"))
         .attr("data-card", id)
         .bind(move |frame| {
-            frame.set_class("stale", failure(&card.read()).is_some());
-            frame.set_hidden(
+            frame.set_class("stale", card.read().failure().is_some());
+            frame.toggle(
+                "hidden",
                 !folds && !is_slow() && shown.read().is_empty() && problems.read().is_empty(),
             );
         })

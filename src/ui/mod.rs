@@ -20,7 +20,7 @@ mod tooltip;
 
 use leptos::prelude::*;
 
-use crate::report::{Layout, Part};
+use crate::report::{Card, Layout, Part};
 use dom::{View, el, fragment, when};
 use state::{State, Store};
 
@@ -103,7 +103,7 @@ fn main(state: State, selector: &str) -> View {
 
 fn headline(state: State) -> String {
     let screen = state.screen.read();
-    let mut parts = screen.cards.iter().flat_map(card::ready_parts);
+    let mut parts = screen.cards.iter().flat_map(Card::parts);
     let found = parts.find_map(|part| match part {
         Part::Headline(text) => Some(text.to_string()),
         _ => None,

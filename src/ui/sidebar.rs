@@ -20,7 +20,7 @@ pub fn view(state: State) -> View {
     );
     el("section.sidebar")
         .attr("aria-label", "Inputs")
-        .bind(move |sidebar| sidebar.set_hidden(state.inputs.read().sidebar.is_empty()))
+        .bind(move |sidebar| sidebar.toggle("hidden", state.inputs.read().sidebar.is_empty()))
         .child(button("button.skip", "Skip the inputs", || {
             let first =
                 document().query_selector(".cards :is(a, button, input, select, [tabindex])");

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use rafter::answer::Session;
 use rafter::report::Reply;
 use wasm_bindgen::prelude::*;
@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_name = postMessage)]
-    fn post_message(bytes: &Uint8Array);
+    fn post_message(bytes: &Uint8Array, transfer: &Array);
 }
 
 thread_local! {
@@ -19,5 +19,6 @@ thread_local! {
 
 pub fn send(reply: &Reply) {
     let bytes = postcard::to_allocvec(reply).expect("a reply is plain data");
-    post_message(&bytes.as_slice().into());
+    let bytes = Uint8Array::from(bytes.as_slice());
+    post_message(&bytes, &Array::of1(&bytes.buffer()));
 }

@@ -9,11 +9,11 @@ pub mod upload;
 
 use leptos::prelude::*;
 
+use super::banner;
 use super::browser::unique_id;
 use super::dom::{View, derived, el, keyed};
 use super::state::State;
-use super::{banner, card};
-use crate::report::{Control, Field, Part};
+use crate::report::{Card, Control, Field, Part};
 use crate::scenario::Problem;
 
 /// A longer list of choices is searched, not scrolled.
@@ -48,7 +48,7 @@ pub fn find_field<'a>(parts: &'a [Part], key: &str) -> Option<&'a Field> {
 pub fn on_screen(state: State, key: &str) -> Option<Field> {
     let (inputs, screen) = (state.inputs.read(), state.screen.read());
     let groups = inputs.sidebar.iter().flat_map(|group| [&group.parts[..], &group.folded[..]]);
-    let mut reports = groups.chain(screen.cards.iter().map(card::ready_parts));
+    let mut reports = groups.chain(screen.cards.iter().map(Card::parts));
     reports.find_map(|report| find_field(report, key)).cloned()
 }
 
@@ -73,8 +73,8 @@ fn view(state: State, field: RwSignal<Field>) -> View {
     let Field { key, control, .. } = &*field.read();
     state.place(key.clone());
     let problems = derived(move || {
-        let (problems, screen) = (state.problems.read(), state.screen.read());
-        let mut all = problems.iter().chain(screen.cards.iter().filter_map(card::failure));
+        let (problems, failures) = (state.problems.read(), state.failures.read());
+        let mut all = problems.iter().chain(failures.iter());
         Vec::from_iter(all.find(|problem| problem.key.as_ref() == Some(&field.read().key)).cloned())
     });
     let id = unique_id();

@@ -53,7 +53,11 @@ impl View {
         self
     }
 
+    /// An unchanged value is left alone, so that the browser has nothing to lay out or paint.
     pub fn set(&self, name: &str, value: &str) {
+        if self.get_attribute(name).unwrap_or_default() == value {
+            return;
+        }
         _ = if value.is_empty() {
             self.remove_attribute(name)
         } else {

@@ -31,7 +31,7 @@ impl Place {
     fn entitle(self, heading: &View, title: &str) {
         let said = matches!(self, Self::Card(card) if card.read().starts_with(title));
         heading.set_text(title);
-        heading.set_hidden(said || title.is_empty());
+        heading.toggle("hidden", said || title.is_empty());
     }
 }
 

@@ -51,8 +51,7 @@ fn fit_to(state: State, embed: &mut Embed) {
     let (screen, inputs) = (state.screen.read(), state.inputs.read());
     embed.controls.retain(|key| inputs.controls.iter().any(|field| field.key == *key));
     if screen.cards.iter().all(|card| card.id != embed.card) {
-        let draws =
-            |card: &&Card| card::ready_parts(card).iter().any(|it| matches!(it, Part::Chart(_)));
+        let draws = |card: &&Card| card.parts().iter().any(|it| matches!(it, Part::Chart(_)));
         let first = screen.cards.iter().find(draws).or(screen.cards.first());
         embed.card = first.map(|card| card.id.clone()).unwrap_or_default();
     }

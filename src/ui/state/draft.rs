@@ -1,6 +1,6 @@
 //! Which cards follow a drag, and how often. The rest catch up when it pauses.
 
-use crate::report::{Card, Content, Part};
+use crate::report::{Card, Part};
 
 /// Words that change faster than this cannot be read, and hold up the charts.
 const READABLE_MS: f64 = 120.0;
@@ -13,21 +13,25 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// The ids of the cards that are due.
-    pub fn due(&mut self, cards: &[Card]) -> Vec<String> {
+    pub fn words_are_due(&mut self) -> bool {
         let now = js_sys::Date::now();
-        let words_due = now - self.words_asked_at >= READABLE_MS;
-        if words_due {
+        let due = now - self.words_asked_at >= READABLE_MS;
+        if due {
             self.words_asked_at = now;
         }
-        let is_due = |card: &&Card| {
-            let Content::Ready(parts) = &card.content else { return words_due };
-            let is_long = |it: &Part| matches!(it, Part::Table(it) if it.rows.len() > SHORT_TABLE);
-            parts.iter().any(|part| matches!(part, Part::Chart(_)))
-                || words_due && !parts.iter().any(is_long)
-        };
-        cards.iter().filter(is_due).map(|card| card.id.clone()).collect()
+        due
     }
+}
+
+/// The ids of the cards that a draft is to have.
+pub fn wanted(cards: &[Card], with_words: bool) -> Vec<String> {
+    let is_wanted = |card: &&Card| {
+        let parts = card.parts();
+        let is_long = |it: &Part| matches!(it, Part::Table(it) if it.rows.len() > SHORT_TABLE);
+        parts.iter().any(|part| matches!(part, Part::Chart(_)))
+            || with_words && !parts.iter().any(is_long)
+    };
+    cards.iter().filter(is_wanted).map(|card| card.id.clone()).collect()
 }
 
 /// Puts each of a draft's cards in the place of its namesake.

@@ -18,7 +18,7 @@ use web_sys::Event;
 
 use super::browser::{self, Timer};
 use super::dom::{change, listen};
-use crate::report::{Action, Inputs, Reply, Report, Request, Screen};
+use crate::report::{Action, Card, Inputs, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
 use history::History;
 
@@ -37,6 +37,8 @@ pub struct Store {
     pub inputs: RwSignal<Inputs>,
     /// What is wrong with the keys as they are now.
     pub problems: RwSignal<Vec<Problem>>,
+    /// Why cards could not be made, where they could not.
+    pub failures: RwSignal<Vec<Problem>>,
     /// The cards are those of earlier keys, because the present ones have a problem.
     pub stale: RwSignal<bool>,
     /// Why the link that was opened could not be read at all.
@@ -82,6 +84,7 @@ impl Store {
             screen: RwSignal::default(),
             inputs: RwSignal::default(),
             problems: RwSignal::default(),
+            failures: RwSignal::default(),
             stale: RwSignal::default(),
             refused_link: RwSignal::default(),
             fits_content: RwSignal::default(),
@@ -117,7 +120,7 @@ impl Store {
         self.refused_link.set(keys.as_ref().err().cloned());
         let keys = keys.unwrap_or_default();
         self.fits_content.set(keys.get("fit") == Some("content"));
-        self.keys.set(without(&keys, &["fit"]));
+        *self.keys.write_untracked() = without(&keys, &["fit"]);
         self.ask();
     }
 
@@ -129,8 +132,9 @@ impl Store {
             return;
         }
 
-        self.refused_link.set(None);
-        self.keys.set(keys);
+        change(self.refused_link, None);
+        // Whether the fields hear of it at once is for `ask` to say.
+        *self.keys.write_untracked() = keys;
         let hold = Timer::after(PAUSE_MS, move || self.pause());
         self.inner.update_value(|inner| {
             inner.drafting |= inner.history.is_held();
@@ -186,9 +190,13 @@ impl Store {
         change(self.busy, true);
         let inner = &mut *self.inner.write_value();
         inner.link = keys.clone();
+        let with_words = !inner.drafting || inner.pace.words_are_due();
+        if with_words {
+            self.keys.notify();
+        }
         if let Some(engine) = &inner.engine {
             let request = if inner.drafting {
-                Request::Draft(keys, inner.pace.due(&self.screen.read_untracked().cards))
+                Request::Draft(keys, draft::wanted(&self.screen.read_untracked().cards, with_words))
             } else {
                 Request::Screen(keys)
             };
@@ -237,6 +245,7 @@ impl Store {
             if self.hurried.get_untracked() {
                 screen.cards = draft::merged(take(&mut shown.cards), screen.cards);
             }
+            change(self.failures, screen.cards.iter().filter_map(Card::failure).cloned().collect());
             *shown = screen;
         }
     }

@@ -21,7 +21,7 @@ const QUICK_TIES: f64 = 2e5;
 
 pub const ANSWER: &[Panel] =
     &[Panel::new("answer", "Best design", Layout::Bare, |scenario, session| {
-        summary::report(&verdict(scenario, session)?, scenario)
+        summary::report(&verdict(scenario, session)?, scenario, session)
     })];
 
 pub const PANELS: &[Panel] = &[
@@ -86,7 +86,7 @@ impl Command for Search {
         session: &mut Session,
     ) -> Result<Report, Problem> {
         let verdict = Verdict { warnings: result.warnings.clone(), ..verdict(scenario, session)? };
-        let mut report = summary::report(&verdict, scenario)?;
+        let mut report = summary::report(&verdict, scenario, session)?;
         report.extend(verdict.shown.map(|found| Part::Code(format!("design={}", found.design))));
         if verdict.best.is_some() {
             report.extend(tables::ties(&verdict, scenario));

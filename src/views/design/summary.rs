@@ -2,7 +2,7 @@
 
 use super::picks::{self, shape};
 use super::{QUICK_TIES, TIES, caveats, comparison, shortfall};
-use crate::answer::{Verdict, estimate_model};
+use crate::answer::{Session, Verdict, estimate_model};
 use crate::cost::Margin;
 use crate::law::perplexity_gain;
 use crate::report::{Action, Button, Part, Report, Span, Text, bytes, grouped, trimmed};
@@ -11,7 +11,11 @@ use crate::search::{Found, MAX_TIES};
 use crate::text;
 use crate::views::model::{evidence, figures, time_budget, warnings};
 
-pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem> {
+pub fn report(
+    verdict: &Verdict,
+    scenario: &Scenario,
+    session: &mut Session,
+) -> Result<Report, Problem> {
     let Some(shown) = verdict.shown else {
         let mut report = vec![Part::Headline(text![shortfall::headline(verdict, scenario)])];
         report.extend(shortfall::advice(verdict, scenario));
@@ -25,7 +29,7 @@ pub fn report(verdict: &Verdict, scenario: &Scenario) -> Result<Report, Problem>
     let mut report = vec![Part::Headline(text![shape(&shown.design)])];
     if is_best {
         let standing = [
-            binding(verdict, scenario),
+            binding(verdict, scenario, session),
             comparison::dense(verdict, scenario),
             near_ties(verdict, scenario),
         ];
@@ -62,8 +66,8 @@ pub fn memory(verdict: &Verdict) -> String {
     if verdict.memory_capped { format!("the device's usable {size}") } else { size }
 }
 
-fn binding(verdict: &Verdict, scenario: &Scenario) -> Text {
-    let binds = match (verdict.time_binds, verdict.memory_binds) {
+fn binding(verdict: &Verdict, scenario: &Scenario, session: &mut Session) -> Text {
+    let binds = match verdict.binds(&scenario.budget, session) {
         (true, true) => "both limits bind",
         (true, false) => "latency binds",
         (false, true) => "memory binds",
