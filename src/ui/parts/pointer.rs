@@ -179,7 +179,7 @@ impl Interaction {
     pub fn budget_line(self) -> View {
         el("div.budget-line").bind(move |line| {
             let drag = self.drag.get().filter(|drag| drag.moved);
-            line.toggle("hidden", drag.is_none());
+            line.set_class("held", drag.is_some());
             if let Some(Drag { handle, x, .. }) = drag {
                 let [left, top, height] =
                     [handle.within(x), handle.top, handle.bottom - handle.top].map(|px| px as i32);
