@@ -7,7 +7,8 @@ import { Rafter } from "../tests/e2e/rafter.js";
 import { megabytes, quantile, rounded } from "./figure.js";
 
 /** @import { Figure, Page, Site } from "./figure.js" */
-/** @typedef {{ latencies: number[], longTasks: number[], answered: () => void }} Probe */
+/** @typedef {{ latencies: number[], longTasks: number[], answered: () => void }} Timings */
+/** @typedef {Timings & { type: (key: string, value: number) => HTMLInputElement }} Probe */
 
 const CALIBRATED = "runtime=llama.cpp";
 /** Not quite a frame, so that inputs fall in every part of one. */
@@ -25,7 +26,17 @@ const WARM_UP = 1000;
  */
 function installProbe() {
   /** @type {Probe} */
-  const probe = { latencies: [], longTasks: [], answered() {} };
+  const probe = {
+    latencies: [],
+    longTasks: [],
+    answered() {},
+    type(key, value) {
+      const input = /** @type {HTMLInputElement} */ (document.querySelector(`[data-key="${key}"] input`));
+      input.value = String(value);
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+      return input;
+    },
+  };
   Object.assign(globalThis, { probe });
   /** @type {number[]} */
   const waiting = [];
@@ -92,11 +103,7 @@ export async function* drag(page, site) {
     "dragging the budget line": (frame) =>
       devtools.send("Input.dispatchMouseEvent", { ...held, x: x + 124 - 3 * Math.abs((frame % 80) - 40) }),
     "a new prompt length, and so a new search, every frame": (frame) =>
-      page.evaluate((value) => {
-        const input = /** @type {HTMLInputElement} */ (document.querySelector('[data-key="prompt"] input'));
-        input.value = value;
-        input.dispatchEvent(new Event("input", { bubbles: true }));
-      }, String(700 + frame)),
+      devtools.send("Runtime.evaluate", { expression: `probe.type("prompt", ${700 + frame})` }),
   };
   await page.mouse.down();
   for (const [name, step] of Object.entries(gestures)) {
@@ -183,14 +190,10 @@ export async function* endurance(page, site) {
   const change = async (/** @type {number} */ count) => {
     await probe.evaluate(async (probe, count) => {
       for (let turn = 0; turn < count; turn++) {
-        const key = turn % 2 ? "max_ms" : "prompt";
-        const input = /** @type {HTMLInputElement} */ (document.querySelector(`[data-key="${key}"] input`));
-        await new Promise((answered) => {
-          probe.answered = () => answered(null);
-          input.value = String(100 + ((37 * turn) % 997));
-          input.dispatchEvent(new Event("input", { bubbles: true }));
-          if (turn % 10 === 0) input.dispatchEvent(new Event("change", { bubbles: true }));
-        });
+        const answer = new Promise((answered) => (probe.answered = () => answered(null)));
+        const input = probe.type(turn % 2 ? "max_ms" : "prompt", 100 + ((37 * turn) % 997));
+        await answer;
+        if (turn % 10 === 9) input.dispatchEvent(new Event("change", { bubbles: true }));
       }
       probe.latencies = [];
     }, count);

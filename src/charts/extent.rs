@@ -13,8 +13,10 @@ const LARGEST: f64 = 1e150;
 pub fn spans(plot: &Plot) -> (Span, Span) {
     let (mut xs, mut ys) = (Vec::new(), Vec::new());
     let (mut before, mut after, mut vertical) = (MARGIN, MARGIN, MARGIN);
+    let is_framed = plot.x.range.is_some() && plot.y.range.is_some();
     for layer in &plot.layers {
         match layer {
+            Layer::Cloud(_) if is_framed => {}
             Layer::Cloud(points)
             | Layer::Line { points, .. }
             | Layer::Region { outline: points, .. } => {

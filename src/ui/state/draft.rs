@@ -3,7 +3,7 @@
 use crate::report::{Card, Part};
 
 /// Words that change faster than this cannot be read, and hold up the charts.
-const READABLE_MS: f64 = 120.0;
+const READABLE_MS: f64 = 160.0;
 /// A longer table costs more to keep up than the rest of a screen.
 const SHORT_TABLE: usize = 24;
 
