@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
+use rafter::analysis::papers::outside::rank_correlation;
 use rafter::answer::{File, Session, estimate, runtimes};
 use rafter::formats::bench;
 use rafter::scenario::{Keys, Scenario};
@@ -90,7 +91,7 @@ fn main() -> Outcome<ExitCode> {
     }
     let mut met = true;
     for (phase, pairs) in ["prefill", "decode"].iter().zip(&pairs) {
-        let (error, order) = (median_error(pairs), spearman(pairs));
+        let (error, order) = (median_error(pairs), rank_correlation(pairs));
         println!("{phase}: median error {:.1}%, Spearman {order:.3}", 100.0 * error);
         met &= error <= MOST_ERROR && order >= LEAST_SPEARMAN;
     }
@@ -124,13 +125,4 @@ fn median_error(pairs: &[(f64, f64)]) -> f64 {
         pairs.iter().map(|(measured, it)| (it / measured - 1.0).abs()).collect();
     errors.sort_by(f64::total_cmp);
     errors[(errors.len() - 1) / 2].midpoint(errors[errors.len() / 2])
-}
-
-fn spearman(pairs: &[(f64, f64)]) -> f64 {
-    let below = |is_below: &dyn Fn(&(f64, f64)) -> bool| {
-        pairs.iter().filter(|it| is_below(it)).count() as f64
-    };
-    let shift = |&(x, y): &(f64, f64)| (below(&|it| it.0 < x) - below(&|it| it.1 < y)).powi(2);
-    let count = pairs.len() as f64;
-    1.0 - 6.0 * pairs.iter().map(shift).sum::<f64>() / (count * (count * count - 1.0))
 }

@@ -130,6 +130,11 @@ impl Estimate {
             Objective::Decode => self.decode.step_ms,
         }
     }
+
+    /// The operators of a phase that one thing limits.
+    pub fn limited_by(&self, phase: Phase, bound: Bound) -> impl Iterator<Item = &Operator> {
+        self.operators.iter().filter(move |it| (it.phase, it.bound) == (phase, bound))
+    }
 }
 
 impl Operator {
@@ -221,8 +226,7 @@ fn model_warnings(
     }
     warnings.extend(super::models::warnings(scenario, model));
     let runtime = evaluator.runtime();
-    let supports = |block| runtime.supports(block, model.ends.width, &scenario.formats.weights);
-    if let Err(lack) = model.blocks.iter().try_for_each(supports) {
+    if let Err(lack) = runtime.supports_model(model, &scenario.formats.weights) {
         warnings.push(format!("{} may not run this model: {lack}.", runtime.name));
     }
     warnings

@@ -20,6 +20,9 @@ pub use verdict::{Verdict, verdict};
 
 use std::io::Read;
 
+use crate::scenario::{Problem, Scenario};
+use crate::search::Design;
+
 /// A file that the user gave. It is a stream, because only a GGUF's header is wanted.
 pub struct File {
     pub name: String,
@@ -30,4 +33,12 @@ impl File {
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         Self { name: name.to_owned(), reader: Box::new(std::io::Cursor::new(bytes.into())) }
     }
+}
+
+/// The selected design or, if none is, the best within the budget.
+pub fn shown_design(scenario: &Scenario, session: &mut Session) -> Result<Option<Design>, Problem> {
+    if scenario.picks.selected.is_some() {
+        return Ok(scenario.picks.selected);
+    }
+    Ok(session.best(&scenario.search()?, &scenario.budget).map(|best| best.design))
 }

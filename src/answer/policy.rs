@@ -49,13 +49,13 @@ pub fn unmeasured(scenario: &Scenario) -> Option<String> {
         (false, true) => "the action expert",
         (false, false) => return None,
     };
-    Some(if scenario.runtime.widest_spread() > 1.0 {
+    Some(if scenario.runtime.is_ideal() {
+        format!("No measurement stands behind {stages}: like the rest, it is at the ideal floor.")
+    } else {
         format!(
             "No measurement stands behind {stages}. That work is priced at the rates that {} \
              reaches on language models, and may fall outside the range.",
             scenario.runtime.name
         )
-    } else {
-        format!("No measurement stands behind {stages}: like the rest, it is at the ideal floor.")
     })
 }

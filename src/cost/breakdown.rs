@@ -53,7 +53,7 @@ impl Evaluator {
         let mut lines = Vec::new();
         self.ends_extras(&model.ends, &mut |extra| self.charge_extra(&mut lines, &extra, 1));
         for stage in &self.stages {
-            let mut overhead = self.pricer.pass_overhead(stage);
+            let mut overhead = self.pricer.pass_overhead();
             for group in &groups {
                 let count = f64::from(group.count);
                 overhead += self.pricer.block_overhead(group.block, stage) * count;

@@ -118,7 +118,7 @@ impl Evaluator {
         let mut working = Bytes::ZERO;
         let time = self.timing(&self.stages, |stage| {
             working = working.max(self.pricer.ends_buffer(&scored, stage));
-            let mut time = self.pricer.pass_overhead(stage) * stage.passes;
+            let mut time = self.pricer.pass_overhead() * stage.passes;
             counter.ends(&scored, stage, |operator| time += self.pricer.time(&operator, stage));
             time
         });

@@ -70,7 +70,7 @@ impl Extra<'_> {
             Piece::ExpertBlock(it) | Piece::TowerBlock(it) => {
                 pricer.block_overhead(it, &self.stage)
             }
-            Piece::Pass(_) => pricer.pass_overhead(&self.stage),
+            Piece::Pass(_) => pricer.pass_overhead(),
             Piece::Matrix(..) => Seconds::ZERO,
         }
     }

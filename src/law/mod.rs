@@ -11,10 +11,13 @@ use ts_rs::TS;
 
 use crate::model::Model;
 
+pub const FORMULA: &str =
+    "κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞";
+
 /// A link rounds the ends of a range, which must not put the runs themselves outside it.
 const RANGE_SLACK: f64 = 1.001;
 
-/// `L = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞`
+/// The coefficients of the loss formula, and the runs that they were fitted on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Law {
     pub name: String,

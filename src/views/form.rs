@@ -82,7 +82,7 @@ fn budget_group(scenario: &Scenario, limits: &[Key]) -> Group {
     if policy::is_policy(scenario) {
         parts.push(fields(scenario, &[workload::MIN_HZ]));
     }
-    if scenario.runtime.widest_spread() > 1.0 {
+    if !scenario.runtime.is_ideal() {
         parts.push(fields(scenario, &[workload::MARGIN]));
     }
     Group { title: "Budget".to_owned(), parts, ..Group::default() }

@@ -7,6 +7,7 @@ pub mod hardware;
 pub mod model;
 pub mod models;
 pub mod papers;
+mod plots;
 pub mod policy;
 pub mod runtimes;
 mod screen;
@@ -14,12 +15,14 @@ mod screen;
 pub use command::{Command, Export};
 pub use screen::{ExportSvg, caption, design_screen, panel, screen};
 
+use plots::LOSS_SPAN;
+
 use crate::answer::Session;
 use crate::report::{Group, Layout, Report};
 use crate::scenario::{Problem, Scenario};
 
-/// How far above the lowest loss a frontier chart reaches: the fastest designs are far worse.
-const LOSS_SPAN: f64 = 0.9;
+/// In a larger space, a panel that walks it again would hold up a drag.
+const QUICK_SEARCH: f64 = 2e5;
 
 /// The unit of the page, of an embed and of an exported chart.
 pub struct Panel {
@@ -146,6 +149,10 @@ impl View {
     fn panels(&self) -> impl Iterator<Item = &'static Panel> {
         self.panels.iter().copied().flatten()
     }
+}
+
+fn is_large(scenario: &Scenario) -> bool {
+    scenario.space.size() > QUICK_SEARCH
 }
 
 /// Having no title, it continues the device's group.

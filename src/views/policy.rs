@@ -1,5 +1,6 @@
 //! A robot's control step: its inputs, and where its time goes stage by stage.
 
+use super::plots::fixed_budget_line;
 use super::{Panel, form};
 use crate::answer::{self, Estimate, Session};
 use crate::cost::Objective;
@@ -92,9 +93,7 @@ fn of_design(scenario: &Scenario, session: &mut Session) -> Result<Report, Probl
     if !is_policy(scenario) {
         return Ok(Vec::new());
     }
-    let search = scenario.search()?;
-    let best = || session.best(&search, &scenario.budget).map(|it| it.design);
-    let Some(design) = scenario.picks.selected.or_else(best) else { return Ok(Vec::new()) };
+    let Some(design) = answer::shown_design(scenario, session)? else { return Ok(Vec::new()) };
     Ok(timeline(&answer::estimate_model(scenario, &design.model())?, scenario))
 }
 
@@ -142,8 +141,7 @@ fn timeline(estimate: &Estimate, scenario: &Scenario) -> Report {
         bars.collect(),
     ));
     if estimate.budget.objective == Objective::Total {
-        let label = format!("{} budget", millis(estimate.budget.max_ms));
-        plot = plot.with(Layer::Budget { x: estimate.budget.max_ms, label, key: None });
+        plot = plot.with(fixed_budget_line(scenario));
     }
     let mut sentence = text![alt];
     if let Some(expert) = scenario.workload.policy.expert {

@@ -93,11 +93,3 @@ impl<'a> Map<'a> {
         best.map_or(NOTHING, |it| Bound { loss: it.loss, design: Some(it.design), exact: true })
     }
 }
-
-/// An axis of the map: even on a log scale, and rounded to three figures so that links stay short.
-pub fn steps(low: f64, high: f64) -> [f64; SIDE] {
-    std::array::from_fn(|at| {
-        let exact = low * (high / low).powf(at as f64 / (SIDE - 1) as f64);
-        format!("{exact:.2e}").parse().unwrap_or(exact)
-    })
-}

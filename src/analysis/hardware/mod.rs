@@ -8,7 +8,7 @@ mod map;
 mod sizing;
 
 pub use least::{Least, Measure};
-pub use map::{Map, SIDE, steps};
+pub use map::{Map, SIDE};
 pub use sizing::{MOST, Need, Sizer, Target, Unreachable};
 
 use crate::search::Search;

@@ -37,10 +37,11 @@ impl Suite {
 }
 
 /// Spearman's correlation, for values without ties.
-pub fn rank_correlation(trials: &[Trial]) -> f64 {
-    let rank =
-        |of: fn(&Trial) -> f64, trial| trials.iter().filter(|it| of(it) < of(trial)).count() as f64;
-    let ranks = trials.iter().map(|it| (rank(|it| it.predicted, it), rank(|it| it.observed, it)));
+pub fn rank_correlation(points: &[(f64, f64)]) -> f64 {
+    let rank = |of: fn(&(f64, f64)) -> f64, point| {
+        points.iter().filter(|it| of(it) < of(point)).count() as f64
+    };
+    let ranks = points.iter().map(|it| (rank(|it| it.0, it), rank(|it| it.1, it)));
     slope(&ranks.collect::<Vec<_>>())
 }
 

@@ -1,7 +1,8 @@
 //! The best loss over a grid of chips, and what more of each resource is worth.
 
 use super::Chips;
-use crate::analysis::hardware::{Chip, Map, SIDE, steps};
+use crate::analysis::hardware::{Chip, Map, SIDE};
+use crate::report::rounded;
 use crate::scenario::hardware::MapAxis;
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::{Design, Search};
@@ -101,6 +102,11 @@ impl HardwareMap {
             place(self.axis, self.chips.current, self.columns[column], self.rows[row]);
         self.chips.change(chip, memory_gb)
     }
+}
+
+/// An axis of the map: even on a log scale, and rounded so that links stay short.
+fn steps(low: f64, high: f64) -> [f64; SIDE] {
+    std::array::from_fn(|at| rounded(low * (high / low).powf(at as f64 / (SIDE - 1) as f64)))
 }
 
 fn place(axis: MapAxis, current: Chip, bandwidth_gb_s: f64, height: f64) -> (Chip, Option<f64>) {

@@ -111,11 +111,7 @@ fn unreachable(obstacle: Unreachable, target: Target, scenario: &Scenario) -> St
             grouped(MOST.bandwidth_gb_s),
             grouped(MOST.tflops),
             millis(time.ms()),
-            if scenario.runtime.fitted.is_some() {
-                ", whose fixed costs no chip removes"
-            } else {
-                ""
-            },
+            if scenario.runtime.is_ideal() { "" } else { ", whose fixed costs no chip removes" },
         ),
     }
 }

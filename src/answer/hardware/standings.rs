@@ -60,7 +60,7 @@ impl Priced {
 
 /// The scenario's device, and then those that `compare` lists.
 pub fn compared(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
-    let mut best = |search: &Search| search.best_on(&session.frontier(search), &scenario.budget);
+    let mut best = |search: &Search| session.best(search, &scenario.budget);
     let devices = with_current(scenario, scenario.hardware.compared.clone());
     devices.into_iter().map(|device| standing(scenario, device, &mut best)).collect()
 }
@@ -113,8 +113,7 @@ pub fn switch(scenario: &Scenario, device: &Keys) -> Result<(Keys, Scenario), Pr
 
 /// Whether the runtime can run the model, or the selected design, in these formats.
 pub fn is_supported(scenario: &Scenario) -> bool {
-    let (model, format) = (scenario.subject(), &scenario.formats.weights);
-    model.blocks.iter().all(|it| scenario.runtime.supports(it, model.ends.width, format).is_ok())
+    scenario.runtime.supports_model(&scenario.subject(), &scenario.formats.weights).is_ok()
 }
 
 fn with_current(scenario: &Scenario, others: Vec<Compared>) -> Vec<Compared> {

@@ -1,9 +1,9 @@
 //! The design or model in view, as a `config.json`.
 
-use crate::answer::{Session, verdict};
+use crate::answer::{Session, shown_design};
 use crate::formats::config::export;
 use crate::model::{Dim, Shape};
-use crate::scenario::{Problem, Scenario, model};
+use crate::scenario::{Problem, Scenario, display, model};
 use crate::search::Design;
 
 pub struct Config {
@@ -14,10 +14,12 @@ pub struct Config {
 /// Of the selected design; failing that, of the best one in the Design view, and otherwise the model.
 pub fn config(scenario: &Scenario, session: &mut Session) -> Result<Config, Problem> {
     let design = match scenario.picks.selected {
-        None if scenario.keys.get("view") == Some("design") && !scenario.names_model => {
+        None if scenario.keys.get(display::VIEW.name) == Some("design")
+            && !scenario.names_model =>
+        {
             let none =
                 || Problem::general("no design meets the budget, so there is none to export");
-            Some(verdict(scenario, session)?.best.ok_or_else(none)?.design)
+            Some(shown_design(scenario, session)?.ok_or_else(none)?)
         }
         selected => selected,
     };

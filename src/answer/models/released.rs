@@ -68,12 +68,7 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
             judged_ms,
             fits: estimate.memory.fits,
             in_time: judged_ms <= estimate.budget.max_ms,
-            supported: model.blocks.iter().all(|block| {
-                scenario
-                    .runtime
-                    .supports(block, model.ends.width, &scenario.formats.weights)
-                    .is_ok()
-            }),
+            supported: scenario.runtime.supports_model(&model, &scenario.formats.weights).is_ok(),
             holds_context: model
                 .context
                 .is_none_or(|it| scenario.workload.context() <= f64::from(it)),

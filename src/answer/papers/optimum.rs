@@ -3,6 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::ends;
 use crate::analysis::papers::optimum::{FirstOrder, Infeasible, Limit, Optimum, Relaxed};
 use crate::answer::verdict::rounded_up;
 use crate::answer::{DesignRow, Rows, Session, warnings};
@@ -70,7 +71,7 @@ pub fn optimum(scenario: &Scenario, session: &mut Session) -> Result<OptimumResu
 
 pub fn explain(scenario: &Scenario, session: &mut Session) -> Result<Explanation, Problem> {
     let search = scenario.search()?;
-    let best = search.best_on(&session.frontier(&search), &scenario.budget);
+    let best = session.best(&search, &scenario.budget);
     let narrowest = search.space.buildable_widths().next().unwrap_or(search.space.head_dim);
     let width = scenario.papers.width.or(best.map(|it| it.design.width)).unwrap_or(narrowest);
     let problem = first_order(scenario, &search, width);
@@ -104,9 +105,6 @@ pub fn explain(scenario: &Scenario, session: &mut Session) -> Result<Explanation
 fn first_order(scenario: &Scenario, search: &Search, width: u32) -> FirstOrder {
     let Scenario { space, workload, formats, papers, .. } = scenario;
     let roof = &search.evaluator.pricer.roof;
-    let ends = |values: &[f64]| {
-        [f64::min, f64::max].map(|end| values.iter().copied().reduce(end).unwrap_or(1.0))
-    };
     let over_routings =
         |of: fn(Routing) -> f64| ends(&space.routings.iter().map(|&it| of(it)).collect::<Vec<_>>());
     let layers = ends(&space.layers.iter().copied().map(f64::from).collect::<Vec<_>>());
@@ -273,7 +271,7 @@ impl Discrete {
         let roomier = Search { memory: search.memory * MORE, ..search.clone() };
         let more_time = Budget { max_ms: budget.max_ms * MORE, ..*budget };
         let gains = [(search, &more_time), (&roomier, budget)].map(|(search, budget)| {
-            let better = search.best_on(&session.frontier(search), budget);
+            let better = session.best(search, budget);
             better.map_or(0.0, |better| found.loss - better.loss).max(0.0)
         });
         Self {

@@ -4,31 +4,27 @@ mod accuracy;
 mod calibrate;
 mod conditions;
 mod identify;
+mod reach;
 mod trial;
 
 pub use accuracy::{Accuracy, AccuracyGroup, AccuracyPoint, Errors, Scheme, accuracy};
 pub use calibrate::{CalibratedTerm, Calibration, calibrate};
+pub use reach::Reach;
 pub use trial::{OwnSpeed, own_speeds, uncalibrated};
 
-use super::Session;
+use super::{Session, shown_design};
 use crate::formats::gguf_export::{NotExportable, RandomGguf};
 use crate::scenario::model::WEIGHTS;
 use crate::scenario::{Problem, Scenario};
 
 /// A random-weight GGUF of the selected design or, if none is, of the best within the budget.
 pub fn gguf(scenario: &Scenario, session: &mut Session) -> Result<RandomGguf, Problem> {
-    let design = if let Some(design) = scenario.picks.selected {
-        design
-    } else if scenario.names_model {
+    if scenario.picks.selected.is_none() && scenario.names_model {
         let message = "a GGUF is written of a design, not of `model`; name one, or add view=design for the best";
         return Err(Problem::new("design", message));
-    } else {
-        let search = scenario.search()?;
-        let best = search.best_on(&session.frontier(&search), &scenario.budget);
-        let none =
-            || Problem::new("design", "no design meets the budget; name one, or raise max_ms");
-        best.ok_or_else(none)?.design
-    };
+    }
+    let none = || Problem::new("design", "no design meets the budget; name one, or raise max_ms");
+    let design = shown_design(scenario, session)?.ok_or_else(none)?;
     RandomGguf::new(design, &scenario.formats.weights).map_err(|error| {
         let key = if matches!(error, NotExportable::Format(_)) { WEIGHTS.name } else { "design" };
         Problem::new(key, error)

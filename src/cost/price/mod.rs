@@ -56,7 +56,7 @@ impl Pricer {
     }
 
     /// The fixed cost of one pass.
-    pub fn pass_overhead(&self, _stage: &Stage) -> Seconds {
+    pub fn pass_overhead(&self) -> Seconds {
         self.rates.as_ref().map_or(Seconds::ZERO, |rates| rates.pass)
     }
 

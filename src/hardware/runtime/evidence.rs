@@ -117,11 +117,6 @@ impl Evidence {
         Spread { prefill, decode }
     }
 
-    pub fn widest(&self) -> f64 {
-        let [prefill, decode] = self.widths.map(|widths| widths.with([true; Gap::COUNT]));
-        prefill.max(decode).exp()
-    }
-
     pub(super) fn sentence(&self, runtime: &str, subject: Subject) -> String {
         let kind = Kind::of(subject);
         let count = |gap| -> u32 {

@@ -10,7 +10,7 @@ pub use support::{Profile, Support};
 
 use std::sync::Arc;
 
-use crate::model::{Block, Format, Params, Routing};
+use crate::model::{Block, Format, Model, Params, Routing};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Runtime {
@@ -69,6 +69,11 @@ impl Runtime {
         }
     }
 
+    /// Whether its times are the floor, and so have no range.
+    pub fn is_ideal(&self) -> bool {
+        self.fitted.is_none()
+    }
+
     /// Whether its documentation lists this weight format for the device.
     pub fn runs(&self, format: &Format) -> bool {
         self.fitted.as_ref().is_none_or(|it| it.support.runs(format))
@@ -79,14 +84,14 @@ impl Runtime {
         self.fitted.as_ref().map_or(Ok(()), |it| it.support.check(block, width, format))
     }
 
+    /// The same for every block of a model.
+    pub fn supports_model(&self, model: &Model, format: &Format) -> Result<(), &'static str> {
+        model.blocks.iter().try_for_each(|block| self.supports(block, model.ends.width, format))
+    }
+
     /// Absent for the ideal runtime, which is a floor and not a prediction.
     pub fn spread(&self, subject: Subject) -> Option<Spread> {
         self.fitted.as_ref().map(|it| it.evidence.spread(subject))
-    }
-
-    /// No subject's slow end lies beyond this factor.
-    pub fn widest_spread(&self) -> f64 {
-        self.fitted.as_ref().map_or(1.0, |it| it.evidence.widest())
     }
 
     /// A sentence on the measurements behind a prediction.

@@ -62,8 +62,6 @@ pub struct Run {
     pub loose: bool,
     pub credit: String,
     pub source: String,
-    /// Whether a language model, and not a script, copied the figures from the source.
-    pub transcribed: bool,
     pub note: String,
     speeds: Vec<String>,
 }

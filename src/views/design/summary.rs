@@ -80,7 +80,7 @@ fn binding(verdict: &Verdict, scenario: &Scenario) -> Text {
 
 /// Whether the budget is held against the slow end of a range.
 pub fn has_margin(scenario: &Scenario) -> bool {
-    scenario.budget.margin == Margin::Safe && scenario.runtime.widest_spread() > 1.0
+    scenario.budget.margin == Margin::Safe && !scenario.runtime.is_ideal()
 }
 
 fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {

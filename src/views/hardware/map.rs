@@ -11,9 +11,7 @@ use crate::report::{Action, Axis, Cell, Ink, Layer, Mark, Part, Plot, Report, Sp
 use crate::scenario::device::{PEAKS, PROFILES};
 use crate::scenario::hardware::{Compared, MAP_AXIS, MapAxis};
 use crate::scenario::{Problem, Scenario};
-
 use crate::text;
-
 use crate::views::form;
 use crate::views::model::time_budget;
 
@@ -119,7 +117,7 @@ pub fn compute_axis(arithmetic: Arithmetic) -> Axis {
 }
 
 /// Every profile at its bandwidth and `height`, and the scenario's own device on top.
-pub fn devices(scenario: &Scenario, height: &dyn Fn(&Device) -> Option<f64>) -> [Layer; 2] {
+fn devices(scenario: &Scenario, height: &dyn Fn(&Device) -> Option<f64>) -> [Layer; 2] {
     let mark = |device: &Device| {
         let tip = format!("{}\n{}", device.name, rate(device.bandwidth_gb_s, "GB/s"));
         Some(Mark::new(device.bandwidth_gb_s, height(device)?, tip))

@@ -14,7 +14,6 @@ pub use size::Size;
 use super::Panel;
 use crate::answer::hardware::{compared, may_miss, misses, ranking};
 use crate::report::Layout;
-
 use crate::scenario::hardware::RankBy;
 
 pub const PANELS: &[Panel] = &[

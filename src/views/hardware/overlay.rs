@@ -5,16 +5,15 @@ use crate::answer::Session;
 use crate::answer::hardware::{Priced, Standing, compared};
 use crate::report::{
     Action, Axis, Button, Choice, Control, Field, Ink, Layer, Mark, Part, Plot, Report, Symbol,
-    bytes, millis, trimmed,
+    bytes, millis,
 };
 use crate::scenario::hardware::{COMPARE, MAX_COMPARED, RANK_BY, RankBy, comparing};
-use crate::scenario::{Problem, Scenario, display, space, workload};
-use crate::search::Found;
+use crate::scenario::{Problem, Scenario, display, space};
 use crate::text;
-use crate::views::LOSS_SPAN;
 use crate::views::design::shape;
 use crate::views::form;
 use crate::views::model::objective_name;
+use crate::views::plots::{LOSS_SPAN, budget_line, time_and_loss};
 
 pub const TITLE: &str = "Devices side by side";
 
@@ -72,13 +71,12 @@ fn frontiers(
     session: &mut Session,
 ) -> Result<Plot, Problem> {
     let objective = scenario.budget.objective;
-    let point = |found: &Found| (found.cost.time.of(objective).ms(), found.loss);
     let (mut lines, mut bests, mut all) = (Vec::new(), Vec::new(), Vec::new());
     let mut highest_best = f64::NEG_INFINITY;
     for (at, priced) in devices.iter().enumerate() {
         let (ink, name) = (Ink::Series(at as u8), &priced.scenario.device.name);
         let frontier = session.frontier(&priced.scenario.search()?);
-        let points: Vec<_> = frontier.all.iter().map(point).collect();
+        let points: Vec<_> = frontier.all.iter().map(|it| time_and_loss(it, objective)).collect();
         all.extend(&points);
         lines.push(Layer::line(name, ink, points));
         if let Some(mark) = best_mark(priced) {
@@ -142,10 +140,4 @@ fn marked(device: usize, mark: Mark, slow_ms: f64) -> impl Iterator<Item = Layer
     let line = vec![(mark.x, mark.y), (slow_ms, mark.y)];
     let margin = (slow_ms > mark.x).then(|| Layer::dashed("", ink, line));
     margin.into_iter().chain([Layer::marks(ink, Symbol::nth(device), vec![mark.sized(5.5)])])
-}
-
-fn budget_line(scenario: &Scenario) -> Layer {
-    let x = scenario.budget.max_ms;
-    let label = format!("{} budget", trimmed(&millis(x)));
-    Layer::Budget { x, label, key: Some(workload::MAX_MS.name.to_owned()) }
 }

@@ -3,7 +3,7 @@
 use super::Phases;
 use crate::answer::estimate::{Estimate, Memory, Operator};
 use crate::cost::Bound;
-use crate::law::{Law, Shape};
+use crate::law::{FORMULA, Law, Shape};
 use crate::model::Model;
 use crate::report::{Figure, bytes, count, flops, grouped, millis, short, significant, trimmed};
 use crate::scenario::Scenario;
@@ -88,12 +88,7 @@ fn by_limit(estimate: &Estimate, phase: Phase) -> Vec<String> {
     )];
     for bound in [Bound::Compute, Bound::Memory, Bound::Overhead] {
         let sum = |part: fn(&Operator) -> f64| -> f64 {
-            estimate
-                .operators
-                .iter()
-                .filter(|it| (it.phase, it.bound) == (phase, bound))
-                .map(part)
-                .sum()
+            estimate.limited_by(phase, bound).map(part).sum()
         };
         let (work, traffic, ms) = (sum(|it| it.flops), sum(|it| it.bytes), sum(|it| it.ms));
         let terms = match bound {
@@ -162,10 +157,10 @@ fn parameters(estimate: &Estimate, model: &Model) -> Figure {
 fn loss(value: f64, shape: &Shape, estimate: &Estimate, law: &Law) -> Figure {
     let [l, d] = [shape.layers, shape.width];
     let [r, rho] = [shape.ratio, shape.sparsity].map(short);
-    let n = |coefficient: f64| short(coefficient);
+    let n = short;
     let (tokens, training) = (trimmed(&count(law.tokens)), flops(estimate.training_flops));
     let formula = [
-        "loss = κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞".to_owned(),
+        format!("loss = {FORMULA}"),
         format!(
             "     = {} / {l}^{} + {}·{rho}^{} / ({r}^{ratio}·{d}^{}) + {} / ({r}^{ratio}·{d}^{}) + {} / {}^{} + {} = {value:.3}",
             n(law.kappa_depth), n(law.alpha_depth), n(law.kappa_sparsity), n(law.alpha_sparsity), n(law.beta_sparsity),

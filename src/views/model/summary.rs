@@ -124,10 +124,7 @@ fn against_budget(estimate: &Estimate, scenario: &Scenario) -> String {
 
 /// The phase that the budget depends on most, and what limits it.
 fn bottleneck(estimate: &Estimate) -> String {
-    let time_in = |phase, bound| -> f64 {
-        let within = estimate.operators.iter().filter(|it| (it.phase, it.bound) == (phase, bound));
-        within.map(|it| it.ms).sum()
-    };
+    let time_in = |phase, bound| -> f64 { estimate.limited_by(phase, bound).map(|it| it.ms).sum() };
     let prefill_share = estimate.prefill.ms / estimate.total_ms;
     let (phase, subject) = match estimate.budget.objective {
         Objective::Prefill => (Phase::Prefill, "Prefill".to_owned()),

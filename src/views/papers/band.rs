@@ -7,10 +7,11 @@ use crate::law::{Coefficient, Spread};
 use crate::report::{
     Axis, Column, Ink, Layer, Part, Plot, Report, Row, Symbol, Table, Value, grouped,
 };
-use crate::scenario::{Problem, Scenario, law, workload};
+use crate::scenario::{Problem, Scenario, law};
 use crate::search::Found;
 use crate::views::design::{select, shape};
 use crate::views::model::objective_name;
+use crate::views::plots::budget_line;
 
 pub const TITLE: &str = "How sure your law is";
 
@@ -22,7 +23,7 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
     let Some(spread) = scenario.law.spread() else { return Ok(Vec::new()) };
     let search = scenario.search()?;
     let frontier = session.frontier(&search);
-    let Some(best) = search.best_on(&frontier, &scenario.budget) else { return Ok(Vec::new()) };
+    let Some(best) = session.best(&search, &scenario.budget) else { return Ok(Vec::new()) };
     let contenders = contenders(&search, &scenario.budget, &best, spread);
 
     let others = match contenders.len().saturating_sub(1) {
@@ -93,11 +94,7 @@ fn plot(
         Axis::log(objective_name(budget.objective), "ms"),
         Axis::linear("Predicted loss", ""),
     )
-    .with(Layer::Budget {
-        x: budget.max_ms,
-        label: "Budget".to_owned(),
-        key: Some(workload::MAX_MS.name.to_owned()),
-    })
+    .with(budget_line(scenario))
     .with(Layer::Region { label: "80% band".to_owned(), ink: ANSWER, outline: outline.collect() })
     .with(Layer::line(
         "Frontier",
@@ -128,9 +125,9 @@ fn table(contenders: &[Contender], scenario: &Scenario) -> Table {
         Column::new("Give or take", "nats").explained("Half the 80% range of that difference."),
     ];
     let title = if contenders.len() > ROWS {
-        "The nearest 50 designs that cannot be told from the best"
+        format!("The nearest {ROWS} designs that cannot be told from the best")
     } else {
-        "Designs that cannot be told from the best"
+        "Designs that cannot be told from the best".to_owned()
     };
     Table::new("contenders", title, columns, contenders.iter().take(ROWS).map(row).collect())
 }

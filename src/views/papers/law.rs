@@ -7,9 +7,6 @@ use crate::scenario::{Keys, Scenario, display, law};
 use crate::text;
 use crate::views::form;
 
-pub const FORMULA: &str =
-    "L = κ_l / l^α_l\n  + κ_ρ·ρ^α_ρ / (r^α_r·d^β1)\n  + κ_d / (r^α_r·d^β2)\n  + κ_m / d_m^α_m + L∞";
-
 pub fn group(scenario: &Scenario) -> Group {
     let mut folded = vec![form::fields(scenario, &[law::LAW])];
     if scenario.law.refit.is_some() {

@@ -2,6 +2,7 @@
 
 use super::{law, paragraph};
 use crate::answer::estimate;
+use crate::law::FORMULA;
 use crate::report::{Column, Part, Report, Row, Span, Table, Text, Value, millis, significant};
 use crate::scenario::{Problem, Scenario};
 use crate::text;
@@ -124,7 +125,7 @@ pub fn formulas(scenario: &Scenario) -> Report {
              activation and a cache element. A multiply-add is 2 FLOPs, and a GB is 10⁹ bytes.",
         ),
         Part::Heading("Loss".to_owned()),
-        Part::Code(law::FORMULA.to_owned()),
+        Part::Code(format!("L = {}", FORMULA.replacen(" + ", "\n  + ", 3))),
         paragraph("l is the layers, ρ = K/E, r = K·f/d and d_m = h_kv·d_h. Two shapes' perplexities differ by the factor exp(L1 − L2)."),
         Part::Table(law::coefficients(&scenario.law, &|_| None)),
         Part::Heading("Search".to_owned()),

@@ -15,16 +15,13 @@ pub use law::group as law;
 pub use refit::FitLaw;
 pub use why::Optimum;
 
-use super::Panel;
 use super::design::{select, shape};
 use super::model::warnings;
+use super::{Panel, is_large};
 use crate::report::{Figure, Layout, Mark, Part, millis, short};
 use crate::scenario::Scenario;
 use crate::search::Found;
 use crate::text;
-
-/// In a larger space, a panel that searches again would hold up a drag.
-const QUICK_SEARCH: f64 = 2e5;
 
 pub const DESIGN: &[Panel] = &[
     Panel::new("band", band::TITLE, Layout::Full, band::report)
@@ -80,10 +77,6 @@ pub const FINDINGS: &[Panel] = &[
         findings::roofline_bench()
     }),
 ];
-
-fn is_large(scenario: &Scenario) -> bool {
-    scenario.space.size() > QUICK_SEARCH
-}
 
 fn design_mark(found: &Found, (x, y): (f64, f64), scenario: &Scenario) -> Mark {
     let time = millis(found.cost.time.of(scenario.budget.objective).ms());

@@ -13,13 +13,11 @@ use crate::search::Found;
 use crate::views::design::shape;
 use crate::views::form;
 use crate::views::model::objective_name;
+use crate::views::plots::LOSS_SPAN;
 
 pub const TITLE: &str = "Frontiers by objective and by number format";
 
 const OBJECTIVES: [&str; 3] = ["total", "prefill", "decode"];
-
-/// The loss axis stops this far above the lowest: the shallowest designs would flatten the rest.
-const LOSS_SPAN: f64 = 0.9;
 
 struct Series {
     case: Case,
@@ -31,7 +29,7 @@ struct Series {
 pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
     let search = scenario.search()?;
     let own = session.frontier(&search);
-    let Some(best) = search.best_on(&own, &scenario.budget).or(own.all.first().copied()) else {
+    let Some(best) = session.best(&search, &scenario.budget).or(own.all.first().copied()) else {
         return Ok(vec![paragraph("No design fits in memory, so there is no frontier.")]);
     };
     let by_format = scenario.papers.overlay == Overlay::Format;

@@ -5,10 +5,11 @@ use crate::analysis::papers::optimum::width_sparsity;
 use crate::answer::Session;
 use crate::report::{Axis, Column, Ink, Layer, Part, Plot, Report, Row, Symbol, Table, Value};
 use crate::scenario::papers::{self, Trend};
-use crate::scenario::{Problem, Scenario, workload};
+use crate::scenario::{Problem, Scenario};
 use crate::search::{Design, Found};
 use crate::views::form;
 use crate::views::model::objective_name;
+use crate::views::plots::budget_line;
 
 pub const TITLE: &str = "How the shape changes along the frontier";
 
@@ -29,7 +30,7 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
     if frontier.all.is_empty() {
         return Ok(vec![paragraph("No design fits in memory, so there is no frontier.")]);
     }
-    let best = search.best_on(&frontier, &scenario.budget);
+    let best = session.best(&search, &scenario.budget);
     Ok(vec![
         Part::Table(medians(&frontier.all, scenario)),
         form::fields(scenario, &[papers::TREND]),
@@ -95,12 +96,8 @@ fn trend(frontier: &[Found], best: Option<Found>, scenario: &Scenario) -> Plot {
         Axis::log(name, "")
     };
     let x = Axis::log(objective_name(scenario.budget.objective), "ms");
-    let key = Some(workload::MAX_MS.name.to_owned());
-    let mut plot = Plot::new(format!("{name} along the frontier"), alt, x, y).with(Layer::Budget {
-        x: scenario.budget.max_ms,
-        label: "Budget".to_owned(),
-        key,
-    });
+    let mut plot =
+        Plot::new(format!("{name} along the frontier"), alt, x, y).with(budget_line(scenario));
     plot.layers.extend(designs(frontier, best, scenario, &place));
     plot
 }

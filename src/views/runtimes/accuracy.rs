@@ -1,6 +1,6 @@
 //! Predicted against measured, and the cross-validated errors.
 
-use super::{signed, warnings};
+use super::signed;
 use crate::answer::runtimes::{Accuracy, AccuracyGroup, AccuracyPoint, Errors, Scheme};
 use crate::profiles::DEVICES;
 use crate::report::{
@@ -11,6 +11,7 @@ use crate::scenario::runtime::{CLASS, LEFT_OUT, MODELS, OF_RUNTIME, POINT};
 use crate::scenario::{Keys, Scenario};
 use crate::text;
 use crate::views::form;
+use crate::views::model::warnings;
 use crate::workload::Phase;
 
 pub const ERRORS_TITLE: &str = "Cross-validated errors";
@@ -18,7 +19,7 @@ pub const WORST_TITLE: &str = "The worst cases";
 pub const POINTS_TITLE: &str = "Every measurement, with its source";
 
 pub fn summary(accuracy: &Accuracy) -> Report {
-    let mut report = warnings(&accuracy.warnings);
+    let mut report: Report = warnings(&accuracy.warnings).collect();
     let Some(all) = accuracy.groups.first() else { return report };
     let schemes = [
         ("For a new model on a measured device", all.model_left_out),

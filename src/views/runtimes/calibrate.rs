@@ -1,25 +1,25 @@
 //! The Calibrate view's part on speed: what to run, where to paste it, and what it changed.
 
 use super::timing::bench_command;
-use super::{Calibrate, signed, warnings};
+use super::{Calibrate, signed};
 use crate::answer::Session;
-use crate::answer::runtimes::{self as answer, CalibratedTerm, Calibration, OwnSpeed};
+use crate::answer::runtimes::{self as answer, CalibratedTerm, Calibration, OwnSpeed, Reach};
 use crate::report::{
     Action, Axis, Button, Column, Ink, Layer, Mark, Part, Plot, Report, Row, Span, Symbol, Table,
     Text, Upload, Value, grouped, percent,
 };
 use crate::scenario::runtime::{FIT, MEASURED, TYPED_DECODE, TYPED_PREFILL};
 use crate::scenario::{Keys, Problem, Scenario, display};
+use crate::search::Found;
 use crate::text;
 use crate::views::design::shape;
-use crate::views::model::objective_name;
+use crate::views::model::{objective_name, warnings};
+use crate::views::plots::{fixed_budget_line, time_and_loss};
 use crate::views::{Command, form};
 use crate::workload::Phase;
 
 pub const FRONTIER_TITLE: &str = "How the frontier moved";
 
-/// A run this close to what the profile predicts has little left to tune.
-const AT_ROOF: f64 = 0.87;
 const MOST_ROWS: usize = 200;
 
 const EXAMPLE: &str = "\
@@ -86,7 +86,7 @@ pub fn inputs(scenario: &Scenario) -> Report {
         match answer::calibrate(scenario, Vec::new()) {
             Ok(calibration) => {
                 let action = Action::Open(Keys::from_link(&calibration.link).unwrap_or_default());
-                if calibration.rows.iter().any(is_possible) {
+                if calibration.rows.iter().any(OwnSpeed::is_possible) {
                     report.push(Part::Buttons(vec![Button {
                         label: "Use this calibration".to_owned(),
                         action,
@@ -102,8 +102,8 @@ pub fn inputs(scenario: &Scenario) -> Report {
 
 pub fn result(calibration: &Calibration) -> Report {
     let Calibration { device, runtime, fitted, rows, .. } = calibration;
-    let mut report = warnings(&calibration.warnings);
-    let used: Vec<_> = rows.iter().filter(|it| is_possible(it)).collect();
+    let mut report: Report = warnings(&calibration.warnings).collect();
+    let used: Vec<_> = rows.iter().filter(|it| it.is_possible()).collect();
     if let Some(worst) = used.iter().map(|it| it.residual.abs()).max_by(f64::total_cmp) {
         let plural = |count: usize, noun: &str| {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -119,7 +119,7 @@ pub fn result(calibration: &Calibration) -> Report {
             "; what the rows do not determine keeps the profile's value.",
         ]));
         let verdicts =
-            [Phase::Decode, Phase::Prefill].into_iter().filter_map(|phase| roof(&used, phase));
+            [Phase::Decode, Phase::Prefill].into_iter().filter_map(|phase| roof(rows, phase));
         report.push(Part::List(verdicts.collect()));
     }
     report.push(Part::Table(residuals("residuals", rows)));
@@ -144,9 +144,9 @@ pub fn frontier(scenario: &Scenario, session: &mut Session) -> Result<Report, Pr
     ] {
         let search = scenario.search()?;
         let frontier = session.frontier(&search);
-        let place = |it: &crate::search::Found| (it.cost.time.of(objective).ms(), it.loss);
+        let place = |it: &Found| time_and_loss(it, objective);
         plot = plot.with(Layer::line(label, ink, frontier.all.iter().map(place).collect()));
-        let best = search.best_on(&frontier, budget);
+        let best = session.best(&search, budget);
         let mark = best.map(|it| Mark::new(place(&it).0, it.loss, shape(&it.design)).sized(6.0));
         plot = plot.with(Layer::marks(ink, Symbol::Ring, mark.into_iter().collect()));
         bests.push(best.map_or_else(|| "none".to_owned(), |it| shape(&it.design)));
@@ -157,39 +157,28 @@ pub fn frontier(scenario: &Scenario, session: &mut Session) -> Result<Report, Pr
         let before = format!(". It was {}.", bests[0]);
         text!["The best design within the budget is now ", Span::Strong(bests.remove(1)), before]
     };
-    let plot = plot.with(Layer::Budget { x: budget.max_ms, label: "budget".to_owned(), key: None });
+    let plot = plot.with(fixed_budget_line(scenario));
     Ok(vec![Part::Paragraph(sentence), Part::Chart(plot)])
 }
 
 fn is_calibrated(scenario: &Scenario) -> bool {
-    scenario.runtime.fitted.is_some() && !scenario.value(&FIT).is_empty()
+    !scenario.runtime.is_ideal() && !scenario.value(&FIT).is_empty()
 }
 
-fn is_possible(speed: &OwnSpeed) -> bool {
-    speed.tokens_per_s <= speed.tokens_per_s_ideal
-}
-
-/// The reachable roof is what published runs of the runtime lead one to expect of the device.
-fn roof(speeds: &[&OwnSpeed], phase: Phase) -> Option<Text> {
-    let speeds: Vec<_> = speeds.iter().filter(|it| it.phase == phase).collect();
-    let share_of = |other: fn(&OwnSpeed) -> f64| {
-        let logs = speeds.iter().map(|it| (it.tokens_per_s / other(it)).ln());
-        (logs.sum::<f64>() / speeds.len() as f64).exp()
-    };
+fn roof(speeds: &[OwnSpeed], phase: Phase) -> Option<Text> {
+    let reach = Reach::of(speeds, phase)?;
     let name = if phase == Phase::Decode { "Decode" } else { "Prefill" };
-    let (usual, ideal) =
-        (share_of(|it| it.tokens_per_s_profile), share_of(|it| it.tokens_per_s_ideal));
-    let (verdict, advice) = if usual >= AT_ROOF {
+    let (verdict, advice) = if reach.is_at_roof() {
         ("is at the reachable roof", "Tuning is unlikely to gain much.")
     } else {
         ("is below the reachable roof", "Check the power mode, cooling, threads and build.")
     };
     let shares = format!(
         ": {} of what published runs suggest for this device, and {} of the ideal roofline. {advice}",
-        percent(usual),
-        percent(ideal)
+        percent(reach.of_profile),
+        percent(reach.of_ideal)
     );
-    speeds.first().map(|_| text![Span::Strong(format!("{name} {verdict}")), shares])
+    Some(text![Span::Strong(format!("{name} {verdict}")), shares])
 }
 
 fn residuals(id: &str, speeds: &[OwnSpeed]) -> Table {
@@ -212,8 +201,11 @@ fn residuals(id: &str, speeds: &[OwnSpeed]) -> Table {
         values.extend([signed(it.residual), Value::number(it.tokens_per_s_ideal, "tok/s")]);
         Row::new(values)
     };
-    let title =
-        if speeds.len() > MOST_ROWS { "Residuals of the first 200 speeds" } else { "Residuals" };
+    let title = if speeds.len() > MOST_ROWS {
+        format!("Residuals of the first {MOST_ROWS} speeds")
+    } else {
+        "Residuals".to_owned()
+    };
     Table::new(id, title, columns, speeds.iter().take(MOST_ROWS).map(row).collect())
 }
 

@@ -10,11 +10,11 @@ pub use profile::runtime;
 use super::{Command, Panel};
 use crate::answer::runtimes as answer;
 use crate::answer::{File, Session};
-use crate::report::{Layout, Report};
+use crate::report::{Layout, Report, Value};
 use crate::scenario::{Problem, Scenario};
 
 /// In a larger space, a second frontier would hold up the view.
-const QUICK_SEARCH: f64 = 5e6;
+const QUICK_FRONTIER: f64 = 5e6;
 
 pub const DESIGN: &[Panel] =
     &[Panel::new("time-design", "Time it before you train it", Layout::Fold, timing::report)];
@@ -27,7 +27,7 @@ pub const CALIBRATE: &[Panel] = &[
         Ok(calibrate::inputs(scenario))
     }),
     Panel::new("calibrated-frontier", calibrate::FRONTIER_TITLE, Layout::Full, calibrate::frontier)
-        .slow_if(|scenario| scenario.space.size() > QUICK_SEARCH),
+        .slow_if(|scenario| scenario.space.size() > QUICK_FRONTIER),
     Panel::new("runtime-terms", "The runtime's parameters", Layout::Fold, |scenario, _| {
         Ok(profile::parameters(scenario))
     }),
@@ -95,11 +95,6 @@ impl Command for Accuracy {
 }
 
 /// A relative error with its sign: `+12%`.
-fn signed(error: f64) -> crate::report::Value {
-    crate::report::Value::Number(error * 100.0, format!("{:+.1}%", error * 100.0).replace('-', "−"))
-}
-
-fn warnings(warnings: &[String]) -> Report {
-    use crate::report::{Part, Tone};
-    warnings.iter().map(|it| Part::Notice(Tone::Warning, crate::text![it.as_str()])).collect()
+fn signed(error: f64) -> Value {
+    Value::Number(error * 100.0, format!("{:+.1}%", error * 100.0).replace('-', "−"))
 }

@@ -4,9 +4,7 @@ use strum::VariantArray;
 
 use crate::hardware::runtime::{Knob, Term};
 use crate::profiles::runtimes::Setup;
-use crate::report::{
-    Column, Control, Field, Group, Part, Report, Row, Span, Table, Value, significant, trimmed,
-};
+use crate::report::{Column, Control, Field, Group, Part, Report, Row, Span, Table, Value, short};
 use crate::scenario::runtime::{self, BACKEND, CHUNK, ERA, FLASH_ATTN, Fit, IDEAL, RUNTIME};
 use crate::scenario::{Key, Scenario};
 use crate::text;
@@ -60,7 +58,7 @@ pub fn parameters(scenario: &Scenario) -> Report {
         } else {
             "the profile"
         };
-        let value = Value::Number(value, trimmed(&significant(value)));
+        let value = Value::Number(value, short(value));
         Row::new(vec![
             Value::text(term.to_string()),
             value,

@@ -1,6 +1,6 @@
 //! The two commands that time a design on the user's own device.
 
-use crate::answer::{Session, verdict};
+use crate::answer::{Session, shown_design};
 use crate::formats::gguf_export::RandomGguf;
 use crate::model::Format;
 use crate::profiles::runtimes::Setup;
@@ -16,8 +16,8 @@ pub fn bench_command(file: &str, scenario: &Scenario) -> String {
 }
 
 pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
-    let Some(found) = verdict(scenario, session)?.shown else { return Ok(Vec::new()) };
-    let (design, chosen) = (found.design, &scenario.formats.weights);
+    let Some(design) = shown_design(scenario, session)? else { return Ok(Vec::new()) };
+    let chosen = &scenario.formats.weights;
     let fallback = || {
         let setups = Setup::all_on(&scenario.device);
         let format =

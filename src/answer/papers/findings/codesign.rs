@@ -1,6 +1,7 @@
 //! The findings of Sun et al. about the frontier.
 
 use super::{Finding, reference};
+use crate::answer::papers::ends;
 use crate::answer::{Session, verdict};
 use crate::report::{count, grouped, millis, percent, significant};
 use crate::scenario::{Problem, Scenario};
@@ -55,10 +56,6 @@ fn frontier(scenario: &Scenario, session: &mut Session) -> Result<Vec<Found>, Pr
 
 fn mean(frontier: &[Found], of: Measure) -> f64 {
     frontier.iter().map(|found| of(&found.design)).sum::<f64>() / frontier.len() as f64
-}
-
-fn ends(values: &[f64]) -> [f64; 2] {
-    [f64::min, f64::max].map(|end| values.iter().copied().reduce(end).unwrap_or_default())
 }
 
 fn gain(scenario: &Scenario, session: &mut Session) -> Result<Finding, Problem> {

@@ -82,9 +82,10 @@ pub fn outside(session: &mut Session) -> Result<(Vec<Finding>, Vec<Trial>, &'sta
         ));
     }
     let trials = gemstones.trials(law);
-    let inside: Vec<_> =
-        trials.iter().filter(|it| it.in_range).map(|it| (it.predicted, it.observed)).collect();
-    let (order, size) = (rank_correlation(&trials), slope(&inside));
+    let pair = |trial: &Trial| (trial.predicted, trial.observed);
+    let all: Vec<_> = trials.iter().map(pair).collect();
+    let inside: Vec<_> = trials.iter().filter(|it| it.in_range).map(pair).collect();
+    let (order, size) = (rank_correlation(&all), slope(&inside));
     let result = format!(
         "the law ranks the {} runs with a Spearman correlation of {order:.2}, but on the {} within \
          its range the real differences are {size:.2} times the predicted ones.",
