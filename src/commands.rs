@@ -14,6 +14,8 @@ macro_rules! for_each_command {
             estimate => $crate::views::model::Estimate,
             search => $crate::views::design::Search,
             optimum => $crate::views::papers::Optimum,
+            compare => $crate::views::hardware::Compare,
+            rank => $crate::views::hardware::Rank,
             size => $crate::views::hardware::Size,
             calibrate => $crate::views::runtimes::Calibrate,
             accuracy => $crate::views::runtimes::Accuracy,

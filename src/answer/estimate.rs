@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::warnings;
+use super::{policy, warnings};
 use crate::cost::{Bound, Cost, Evaluator, Line, Objective, Timing, count};
 use crate::hardware::runtime::Subject;
 use crate::law::Shape;
@@ -147,11 +147,12 @@ impl Operator {
 /// Of the selected design if there is one, and else of the model.
 pub fn estimate(scenario: &Scenario) -> Result<Estimate, Problem> {
     let mut estimate = estimate_model(scenario, &scenario.subject())?;
-    estimate.warnings.extend(super::policy::unmeasured(scenario));
+    estimate.warnings.extend(policy::unmeasured(scenario));
     Ok(estimate)
 }
 
 pub fn estimate_model(scenario: &Scenario, model: &Model) -> Result<Estimate, Problem> {
+    policy::check(scenario, model)?;
     let evaluator = scenario.evaluator()?;
     let (cost, params, workload) = (evaluator.model(model), model.params(), &evaluator.workload);
     let subject = Subject { format: &scenario.formats.weights, params, routing: model.routing() };

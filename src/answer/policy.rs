@@ -2,8 +2,10 @@
 
 use super::Estimate;
 use crate::cost::VISION_OPERATORS;
+use crate::model::{Block, Model};
 use crate::report::grouped;
-use crate::scenario::Scenario;
+use crate::scenario::policy::ACTION;
+use crate::scenario::{Problem, Scenario};
 use crate::workload::Workload;
 
 pub struct Stage {
@@ -12,6 +14,17 @@ pub struct Stage {
     pub work: String,
     pub start_ms: f64,
     pub ms: f64,
+}
+
+/// An action expert has a layer for each attention layer, so without one it would take no time.
+pub fn check(scenario: &Scenario, model: &Model) -> Result<(), Problem> {
+    let attends = |block: &Block| matches!(block, Block::Attention(_) | Block::Latent(_));
+    if scenario.workload.policy.expert.is_some()
+        && !model.groups(&scenario.formats.weights).iter().any(|group| attends(group.block))
+    {
+        return Err(Problem::new(ACTION.name, "an action expert needs a model with attention"));
+    }
+    Ok(())
 }
 
 /// In order; their times add up to the total.

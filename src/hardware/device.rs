@@ -19,6 +19,9 @@ pub const CLASSES: [(&str, &str); 8] = [
     ("gpu", "Discrete GPUs"),
 ];
 
+/// Figures within this factor are two accounts of one chip, such as a rounded and an exact one.
+const SAME_CHIP: f64 = 1.1;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Device {
@@ -90,6 +93,14 @@ impl Device {
             self.set_tera_peaks([fp32, fp16, int8, None, None]);
             self.peak_is_effective = true;
         }
+    }
+
+    /// Whether the bandwidth and every peak are near enough to another's for its speeds to count.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let near = |own: f64, other: f64| own <= other * SAME_CHIP && other <= own * SAME_CHIP;
+        let mut peaks = self.tera_peaks().into_iter().zip(other.tera_peaks());
+        near(self.bandwidth_gb_s, other.bandwidth_gb_s)
+            && peaks.all(|(own, other)| near(own.unwrap_or(0.0), other.unwrap_or(0.0)))
     }
 
     /// What the operating system and driver keep of the memory in use.

@@ -30,7 +30,7 @@ pub trait Command {
         session: &mut Session,
     ) -> Result<Report, Problem>;
 
-    /// The link that holds what the command imported or fitted.
+    /// The result's link, where it is not the scenario's: with an import or a fit, or in its view.
     fn new_link(_output: &Self::Output) -> Option<&str> {
         None
     }

@@ -1,10 +1,13 @@
 //! Chips that do not exist: the scenario's device with other figures, under the same runtime.
 
+use std::sync::Arc;
+
 use crate::analysis::hardware::Chip;
 use crate::answer::verdict::rounded_up;
 use crate::precision::Arithmetic;
 use crate::scenario::device::{BANDWIDTH, LEAST_FIGURE, MEMORY, PEAKS, RESERVE};
 use crate::scenario::policy::SET_ASIDE;
+use crate::scenario::runtime::MEASURED;
 use crate::scenario::workload::MAX_GB;
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::Search;
@@ -21,7 +24,18 @@ pub struct Chips {
 }
 
 impl Chips {
+    /// Each has the range of an unmeasured device of its class. That holds for those that resemble
+    /// the device too, or a stronger chip could miss a budget that a weaker one meets.
     pub fn new(scenario: &Scenario) -> Result<Self, Problem> {
+        let mut unmeasured = scenario.with(&without_own_speeds())?;
+        if let Some(fitted) = &mut unmeasured.runtime.fitted {
+            Arc::make_mut(fitted).evidence.forget_witnesses();
+        }
+        Self::with_own_range(&unmeasured)
+    }
+
+    /// For what a resource is worth, which a change of margin would hide.
+    pub(super) fn with_own_range(scenario: &Scenario) -> Result<Self, Problem> {
         scenario.evaluator()?;
         let device = &scenario.device;
         let (arithmetic, tflops) = device.main_peak().expect("an evaluator has a peak");
@@ -65,8 +79,8 @@ impl Chips {
     /// The keys that make a chip the device. Its figures are rounded up, so it is never weaker.
     pub fn change(&self, chip: Chip, memory_gb: Option<f64>) -> Keys {
         let peaks = PEAKS.iter().zip(self.peaks(chip));
-        let mut keys: Keys =
-            peaks.filter_map(|(key, peak)| Some((key.name, short(peak?).to_string()))).collect();
+        let mut keys = without_own_speeds();
+        keys.extend(peaks.filter_map(|(key, peak)| Some((key.name, short(peak?).to_string()))));
         keys.set(BANDWIDTH.name, short(chip.bandwidth_gb_s));
         if let Some(gb) = memory_gb.map(short) {
             let aside = self.set_aside_gb();
@@ -82,6 +96,11 @@ impl Chips {
         self.scenario.device.set_tera_peaks(peaks);
         self.scenario.search().expect("the chip has the same kinds of peak as the device")
     }
+}
+
+/// A calibration's terms carry over to another chip, and its speeds are no evidence for one.
+fn without_own_speeds() -> Keys {
+    Keys::default().with(MEASURED.name, "")
 }
 
 fn short(figure: f64) -> f64 {

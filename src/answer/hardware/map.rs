@@ -118,7 +118,7 @@ fn place(axis: MapAxis, current: Chip, bandwidth_gb_s: f64, height: f64) -> (Chi
 
 /// Absent when no design meets the budget on the device as it is.
 pub fn worth(scenario: &Scenario) -> Result<Option<Worth>, Problem> {
-    let mut chips = Chips::new(scenario)?;
+    let mut chips = Chips::with_own_range(scenario)?;
     let (chip, search) = (chips.current, scenario.search()?);
     let Some(best) = search.best(&scenario.budget) else { return Ok(None) };
     let saved =

@@ -2,12 +2,22 @@
 
 mod chips;
 mod map;
+mod ranked;
 mod remedies;
 mod size;
 mod standings;
 
 pub use chips::Chips;
 pub use map::{HardwareMap, MapCell, Worth, map, worth};
+pub use ranked::{RankedDevice, Ranking};
 pub use remedies::{Remedy, may_miss, misses, remedies};
 pub use size::{SizePoint, Sizing, size};
-pub use standings::{Priced, Standing, compared, ranking, switch};
+pub use standings::{Priced, Standing, compared, compared_by_merit, ranking, switch};
+
+use crate::scenario::display::VIEW;
+use crate::scenario::{Keys, Problem, Scenario};
+
+/// The scenario in the Hardware view.
+fn link(scenario: &Scenario) -> Result<String, Problem> {
+    Ok(scenario.with(&Keys::default().with(VIEW.name, "hardware"))?.link())
+}

@@ -3,14 +3,14 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::Chips;
 use super::standings::is_supported;
+use super::{Chips, link};
 use crate::analysis::hardware::{MOST, Need, Sizer, Target, Unreachable};
 use crate::answer::verdict::rounded_up;
-use crate::answer::{DesignRow, Rows, warnings};
+use crate::answer::{DesignRow, Rows, policy, warnings};
+use crate::cost::Margin;
 use crate::report::{bytes, grouped, millis, trimmed};
-use crate::scenario::display::VIEW;
-use crate::scenario::{Keys, Problem, Scenario};
+use crate::scenario::{Problem, Scenario};
 use crate::units::Bytes;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -45,10 +45,21 @@ pub struct SizePoint {
     pub design: Option<DesignRow>,
 }
 
+impl Sizing {
+    /// The point with the least product of bandwidth and compute.
+    pub fn knee(&self) -> Option<&SizePoint> {
+        let product = |point: &&SizePoint| point.bandwidth_gb_s * point.fp16_tflops;
+        self.curve.iter().min_by(|a, b| product(a).total_cmp(&product(b)))
+    }
+}
+
 pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
     let (mut chips, model) = (Chips::new(scenario)?, scenario.subject());
     chips.forget_memory();
     let target = scenario.hardware.target_loss.map_or(Target::Model(&model), Target::Loss);
+    if let Target::Model(model) = target {
+        policy::check(scenario, model)?;
+    }
     let search_on = &mut |chip| chips.search(chip);
     let needs = Sizer { search_on, budget: &scenario.budget, target }.curve();
 
@@ -65,8 +76,7 @@ pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
     if matches!(target, Target::Model(_)) && !is_supported(scenario) {
         warnings.push(format!("{} may not run this model in this format.", scenario.runtime.name));
     }
-    let link = scenario.with(&Keys::default().with(VIEW.name, "hardware"))?.link();
-    Ok(Sizing { link, warnings, curve })
+    Ok(Sizing { link: link(scenario)?, warnings, curve })
 }
 
 fn point(need: &Need, chips: &mut Chips) -> SizePoint {
@@ -106,11 +116,16 @@ fn unreachable(obstacle: Unreachable, target: Target, scenario: &Scenario) -> St
         ),
         Unreachable::Time(time) => format!(
             "No hardware in range {aim} within {}: even with {} GB/s and {} TFLOP/s, {subject} \
-             takes {} ({runtime}{}).",
+             takes {}{} ({runtime}{}).",
             trimmed(&millis(scenario.budget.max_ms)),
             grouped(MOST.bandwidth_gb_s),
             grouped(MOST.tflops),
             millis(time.ms()),
+            if scenario.runtime.is_ideal() || scenario.budget.margin == Margin::None {
+                ""
+            } else {
+                " at the slow end of its range"
+            },
             if scenario.runtime.is_ideal() { "" } else { ", whose fixed costs no chip removes" },
         ),
     }

@@ -1,5 +1,7 @@
 //! Real devices held against one workload and budget.
 
+use std::cmp::Ordering;
+
 use crate::analysis::hardware::{Least, Measure};
 use crate::answer::{Estimate, Session, estimate, estimate_model};
 use crate::cost::Budget;
@@ -36,7 +38,7 @@ impl Standing {
     }
 
     /// Lower is better: devices that meet the budget, then the late, the full and the unpriced.
-    pub fn merit(&self) -> (u8, f64, f64) {
+    fn merit(&self) -> (u8, f64, f64) {
         let Ok(Priced { estimate, design, .. }) = &self.priced else {
             return (3, 0.0, 0.0);
         };
@@ -65,6 +67,13 @@ pub fn compared(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
     devices.into_iter().map(|device| standing(scenario, device, &mut best)).collect()
 }
 
+/// The same devices, best first.
+pub fn compared_by_merit(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
+    let mut standings = compared(scenario, session);
+    best_first(&mut standings);
+    standings
+}
+
 /// The profiles of the chosen class, the scenario's device and the user's own devices, best first.
 pub fn ranking(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
     let class = scenario.hardware.rank_class.as_ref();
@@ -72,15 +81,21 @@ pub fn ranking(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
         PROFILES.iter().filter(|device| class.is_none_or(|class| *class == device.class));
     let own = scenario.hardware.compared.iter().filter(|device| device.is_own()).cloned();
     let devices = with_current(scenario, profiles.map(Compared::profile).chain(own).collect());
-    let (count, mut standings) = (devices.len() as f64, Vec::<Standing>::new());
+    let (count, mut standings) = (devices.len() as f64, Vec::new());
     for device in devices {
         let next = standing(scenario, device, &mut |search| search.best(&scenario.budget));
-        standings.insert(standings.partition_point(|it| it.merit() <= next.merit()), next);
+        standings.push(next);
         if standings.len() % 10 == 0 {
             session.progress(standings.len() as f64 / count);
         }
     }
+    best_first(&mut standings);
     standings
+}
+
+/// Of equals, the earlier stays first.
+fn best_first(standings: &mut [Standing]) {
+    standings.sort_by(|a, b| a.merit().partial_cmp(&b.merit()).unwrap_or(Ordering::Equal));
 }
 
 /// The scenario on another device, and the change that leads there.

@@ -96,6 +96,11 @@ impl Evidence {
         }
     }
 
+    /// For a chip that none of the speeds was measured on, nor one like it: every gap opens.
+    pub fn forget_witnesses(&mut self) {
+        self.witnesses.clear();
+    }
+
     /// Which gaps are open, in the order of [`Gap`].
     pub fn gaps(&self, kind: &Kind, phase: Phase) -> [bool; Gap::COUNT] {
         let mut gaps = [true; Gap::COUNT];
@@ -125,7 +130,7 @@ impl Evidence {
         let (near, here) = (count(Gap::Architecture), count(Gap::Device));
         if near == 0 {
             return format!(
-                "No speed of {runtime} was measured on this device or its architecture. The \
+                "No speed of {runtime} was measured on this device or one like it. The \
                  estimate inherits from {} on other devices, so its range is wider.",
                 self.anywhere
             );

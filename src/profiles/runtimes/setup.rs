@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use strum::{Display, EnumString, VariantArray};
 
-use super::{BACKENDS, Backend, EFFECTS, MEASUREMENTS, Measurement, RUNTIMES, Ranges};
+use super::{
+    BACKENDS, Backend, EFFECTS, MEASUREMENTS, Measurement, RUNTIMES, Ranges, effective_peak,
+};
 use crate::hardware::runtime::{Costs, Evidence, Fitted, Kernels, Knob, Profile, Term, Witness};
 use crate::hardware::{Device, Runtime};
 use crate::model::Format;
@@ -197,6 +199,9 @@ impl Setup {
     pub fn fitted(&self, device: &Device, fused_attention: bool) -> Fitted {
         let mut evidence = self.evidence(MEASUREMENTS.iter());
         evidence.widths = Ranges::shipped().of(self.class);
+        if is_another_chip(device) {
+            evidence.forget_witnesses();
+        }
         Fitted {
             profile: self.profile(),
             kernels: self.kernels(&self.logs(), fused_attention),
@@ -222,4 +227,13 @@ impl Setup {
         self.board == other.board
             || (!self.architecture.is_empty() && self.architecture == other.architecture)
     }
+}
+
+/// Whether a listed device has been edited into a chip that nobody measured.
+fn is_another_chip(device: &Device) -> bool {
+    let Some(mut listed) = DEVICES.get(&device.id).cloned() else { return false };
+    if let Some(peak) = listed.main_peak().is_none().then(|| effective_peak(&device.id)).flatten() {
+        listed.assume_peak(peak);
+    }
+    !device.resembles(&listed)
 }

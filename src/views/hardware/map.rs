@@ -2,7 +2,7 @@
 
 use super::device::rate;
 use super::summary::budgets;
-use super::table::{adopt, brief, priced_with};
+use super::table::{adopt, brief, likeness};
 use crate::answer::Session;
 use crate::answer::hardware::{HardwareMap, MapCell, Worth, map, switch, worth};
 use crate::hardware::Device;
@@ -22,10 +22,9 @@ pub fn report(scenario: &Scenario, session: &mut Session) -> Result<Report, Prob
     let around = |plot| {
         let mut report: Report = worth.iter().map(|worth| sentence(worth, scenario)).collect();
         let caption = format!(
-            "Each cell is a search on a chip like {}, priced with {}. Dots are real devices, whose \
+            "Each cell is a search on a chip like {}. Dots are real devices, whose \
              own runtimes may differ. Choose a cell or a dot to make it the device.",
-            scenario.device.name,
-            priced_with(scenario),
+            likeness(scenario),
         );
         report.extend([
             form::fields(scenario, &[MAP_AXIS]),
@@ -55,7 +54,11 @@ fn sentence(worth: &Worth, scenario: &Scenario) -> Part {
 
 fn plot(map: &HardwareMap, scenario: &Scenario) -> Plot {
     let (y, resource, within) = match map.axis {
-        MapAxis::Compute => (compute_axis(map.chips.arithmetic), "compute", budgets(scenario)),
+        MapAxis::Compute => (
+            compute_axis(map.chips.arithmetic),
+            "compute",
+            budgets(scenario.search_memory(), scenario),
+        ),
         MapAxis::Memory => {
             (Axis::log("Memory for the model", "GB"), "memory", time_budget(scenario))
         }

@@ -3,22 +3,24 @@
 mod device;
 mod map;
 mod overlay;
+mod ranking;
 mod remedies;
 mod size;
 mod summary;
 mod table;
 
 pub use device::device;
+pub use ranking::{Compare, Rank};
 pub use size::Size;
 
 use super::Panel;
-use crate::answer::hardware::{compared, may_miss, misses, ranking};
+use crate::answer::hardware::{compared_by_merit, may_miss, misses, ranking};
 use crate::report::Layout;
 use crate::scenario::hardware::RankBy;
 
 pub const PANELS: &[Panel] = &[
     Panel::new("best-device", "Best device", Layout::Bare, |scenario, session| {
-        summary::report(&compared(scenario, session), scenario)
+        summary::report(&compared_by_merit(scenario, session), scenario)
     }),
     Panel::new("devices", overlay::TITLE, Layout::Full, overlay::report),
     Panel::new("map", map::TITLE, Layout::Half, map::report).slow_if(|_| true),

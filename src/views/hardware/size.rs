@@ -2,7 +2,7 @@
 
 use super::device::rate;
 use super::map::compute_axis;
-use super::table::{brief, priced_with};
+use super::table::{brief, likeness};
 use crate::analysis::hardware::Chip;
 use crate::answer::hardware::{Chips, SizePoint, Sizing, size};
 use crate::answer::verdict::rounded_up;
@@ -43,6 +43,10 @@ impl Command for Size {
         }
         Ok(report)
     }
+
+    fn new_link(sizing: &Sizing) -> Option<&str> {
+        Some(&sizing.link)
+    }
 }
 
 pub fn panel(scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
@@ -71,9 +75,7 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
         None => format!("To run {}", scenario.subject().name),
     };
     let within = time_budget(scenario);
-    let size = |point: &&SizePoint| point.bandwidth_gb_s * point.fp16_tflops;
-    let knee = sizing.curve.iter().min_by(|a, b| size(a).total_cmp(&size(b)))?;
-    let [bandwidth, compute, memory] = figures(knee, chips);
+    let [bandwidth, compute, memory] = figures(sizing.knee()?, chips);
     let ([least_bandwidth, ..], [_, least_compute, _]) =
         (figures(last, chips), figures(first, chips));
     Some(text![
@@ -87,10 +89,9 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
 
 fn caption(scenario: &Scenario) -> Part {
     Part::Paragraph(text![format!(
-        "A chip like {}, priced with {}. The curve ends where more compute stops helping. Memory \
+        "A chip like {}. The curve ends where more compute stops helping. Memory \
          is the model's own need, with no reserve.",
-        scenario.device.name,
-        priced_with(scenario),
+        likeness(scenario),
     )])
 }
 

@@ -7,20 +7,17 @@ use crate::report::{Part, Report, bytes, millis, percent, short, trimmed};
 use crate::scenario::hardware::RankBy;
 use crate::scenario::{Problem, Scenario};
 use crate::text;
+use crate::units::Bytes;
 use crate::views::model::{self, time_budget};
 
-/// The scenario's own device is the first standing.
+/// The standings come best first.
 pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Problem> {
-    let mut ranked: Vec<&Standing> = Vec::new();
-    for next in standings {
-        ranked.insert(ranked.partition_point(|it| it.merit() <= next.merit()), next);
-    }
-    let passing: Vec<_> = ranked.iter().filter_map(|it| it.within_budget()).collect();
+    let passing: Vec<_> = standings.iter().filter_map(Standing::within_budget).collect();
     let (headline, mut sentences) = match scenario.hardware.rank_by {
         RankBy::Loss => by_loss(&passing, standings, scenario),
         RankBy::Model => by_model(&passing, standings, scenario),
     };
-    sentences.extend(shortfalls(&ranked, scenario));
+    sentences.extend(shortfalls(standings, scenario));
     let mut report =
         vec![Part::Headline(text![headline]), Part::Paragraph(text![sentences.join(" ")])];
     report.extend(model::warnings(&warnings::common(scenario, &scenario.evaluator()?)));
@@ -28,7 +25,7 @@ pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Pro
 }
 
 fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (String, Vec<String>) {
-    let budgets = budgets(scenario);
+    let budgets = budgets(scenario.budget.memory, scenario);
     let Some(&best) = passing.first() else {
         return (format!("No design keeps within {budgets} on {}", these(all)), Vec::new());
     };
@@ -87,7 +84,7 @@ fn frugal(passing: &[&Priced]) -> Option<String> {
 }
 
 /// A sentence for each way in which devices fall short.
-fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
+fn shortfalls(ranked: &[Standing], scenario: &Scenario) -> Vec<String> {
     let [mut late, mut full, mut doubtful, mut unpriced] = [const { Vec::new() }; 4];
     for Standing { device, priced, .. } in ranked {
         match priced {
@@ -122,8 +119,8 @@ fn shortfalls(ranked: &[&Standing], scenario: &Scenario) -> Vec<String> {
 }
 
 /// Such as `100 ms and 4 GB`.
-pub fn budgets(scenario: &Scenario) -> String {
-    format!("{} and {}", time_budget(scenario), trimmed(&bytes(scenario.budget.memory.0)))
+pub fn budgets(memory: Bytes, scenario: &Scenario) -> String {
+    format!("{} and {}", time_budget(scenario), trimmed(&bytes(memory.0)))
 }
 
 fn these(all: &[Standing]) -> String {

@@ -11,8 +11,7 @@ use crate::scenario::{Keys, Scenario};
 use crate::search::Design;
 use crate::text;
 use crate::views::form;
-use crate::views::model::Phases;
-use crate::views::model::objective_name;
+use crate::views::model::{Phases, objective_name};
 
 pub const RANKING_TITLE: &str = "Ranking";
 const MEMORY_COLUMN: usize = 4;
@@ -32,6 +31,20 @@ pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
     });
     let mut columns = columns(scenario);
     columns.insert(COMPARE_COLUMN, Column::new("Compare", ""));
+    let words = finding(standings, scenario) + " Choose a row to make it the device.";
+    let mut table = Table::new("ranking", RANKING_TITLE, columns, rows.collect());
+    if scenario.hardware.rank_by == RankBy::Loss {
+        // Every best design fits, so its memory tells little here.
+        table.columns.remove(MEMORY_COLUMN);
+        for row in &mut table.rows {
+            row.values.remove(MEMORY_COLUMN);
+        }
+    }
+    vec![Part::Paragraph(text![words]), form::fields(scenario, &[RANK_CLASS]), Part::Table(table)]
+}
+
+/// How many of a ranking meet the budget, and where the device stands.
+pub fn finding(standings: &[Standing], scenario: &Scenario) -> String {
     let passing = standings.iter().filter_map(Standing::within_budget).count();
     let own = standings.iter().position(|it| it.current).unwrap_or_default();
     let place = if own < passing {
@@ -45,19 +58,7 @@ pub fn ranking(standings: &[Standing], scenario: &Scenario) -> Report {
             format!("run {} within the budget; the fastest is first", scenario.subject().name)
         }
     };
-    let words = format!(
-        "{passing} of {} devices {subject}{place}. Choose a row to make it the device.",
-        standings.len()
-    );
-    let mut table = Table::new("ranking", RANKING_TITLE, columns, rows.collect());
-    if scenario.hardware.rank_by == RankBy::Loss {
-        // Every best design fits, so its memory tells little here.
-        table.columns.remove(MEMORY_COLUMN);
-        for row in &mut table.rows {
-            row.values.remove(MEMORY_COLUMN);
-        }
-    }
-    vec![Part::Paragraph(text![words]), form::fields(scenario, &[RANK_CLASS]), Part::Table(table)]
+    format!("{passing} of {} devices {subject}{place}.", standings.len())
 }
 
 fn columns(scenario: &Scenario) -> Vec<Column> {
@@ -71,7 +72,8 @@ fn columns(scenario: &Scenario) -> Vec<Column> {
             time,
         ],
         RankBy::Model => {
-            [Column::new("Budget", ""), time, Column::new("Decode", Phases::of(scenario).rate)]
+            let phases = Phases::of(scenario);
+            [Column::new("Budget", ""), time, Column::new(phases.decode, phases.rate)]
         }
     });
     columns.extend([
@@ -136,8 +138,18 @@ fn figures(priced: &Priced) -> Vec<Value> {
     values
 }
 
-pub fn priced_with(scenario: &Scenario) -> String {
+fn priced_with(scenario: &Scenario) -> String {
     format!("{}, {}", scenario.runtime.name, scenario.formats.weights.label())
+}
+
+/// What follows "a chip like" in the caption of a chart of imagined chips.
+pub fn likeness(scenario: &Scenario) -> String {
+    let range = if scenario.runtime.is_ideal() {
+        ""
+    } else {
+        ", with the wider range of a device that nobody has measured"
+    };
+    format!("{}, priced with {}{range}", scenario.device.name, priced_with(scenario))
 }
 
 /// Such as `20 × 1792, 1 of 8`.

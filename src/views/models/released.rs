@@ -8,7 +8,7 @@ use crate::report::{
 use crate::scenario::{Problem, Scenario, model};
 use crate::text;
 use crate::views::Command;
-use crate::views::model::{limit, warnings};
+use crate::views::model::{Phases, limit, warnings};
 
 pub const TITLE: &str = "Released models that fit and keep the rate";
 
@@ -83,7 +83,7 @@ fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
         Column::new("Parameters", ""),
         Column::new("Active", "").explained("The parameters that one token passes through."),
         Column::new("Memory", "B"),
-        Column::new(if denoises { "Prefill" } else { "First token" }, "ms"),
+        Column::new(Phases::of(scenario).prefill, "ms"),
         if denoises { Column::new("Denoising step", "ms") } else { Column::new("Decode", "tok/s") },
         Column::new("Total", "ms"),
         Column::new("Verdict", "")

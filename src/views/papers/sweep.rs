@@ -11,7 +11,7 @@ use crate::scenario::papers::{self, MAX_COMPARED, Span, Sweep};
 use crate::scenario::{Key, Scenario, device, model};
 use crate::text;
 use crate::views::form;
-use crate::views::model::roofline;
+use crate::views::model::{Phases, roofline};
 
 /// A point's colour is its roof's, when there are several.
 const INKS: usize = 6;
@@ -23,7 +23,7 @@ pub fn models(scenario: &Scenario) -> Report {
     ];
     let swept = sweep::sweep(scenario, sweep::models(scenario));
     let mut report = vec![Part::Fields(fields)];
-    report.extend(results(&swept, "Model", Some(scenario)));
+    report.extend(results(&swept, "Model", Some(scenario), &Phases::of(scenario)));
     report.push(paragraph(
         "The shaded region is this model's inference potential: better kernels move it up to the \
          roof, and more work for each byte moves it right to the ridge. Φ is the distance that \
@@ -70,8 +70,9 @@ pub fn chosen(scenario: &Scenario) -> Report {
     }
     let swept = sweep::sweep(scenario, sweep::cases(scenario, kind));
     let mut report = vec![Part::Fields(fields), paragraph(note)];
-    report.extend(results(&swept, what, None));
-    report.extend(rate_curve(&swept.points, what, scenario.papers.span).map(Part::Chart));
+    let phases = Phases::of(scenario);
+    report.extend(results(&swept, what, None, &phases));
+    report.extend(rate_curve(&swept.points, what, scenario.papers.span, &phases).map(Part::Chart));
     report
 }
 
@@ -86,10 +87,16 @@ fn several(scenario: &Scenario, key: &Key, of: &Key) -> Field {
 }
 
 /// With a `subject`, the first point is its model and gets the potential region.
-fn results(Swept { points, refused }: &Swept, what: &str, subject: Option<&Scenario>) -> Report {
+fn results(
+    Swept { points, refused }: &Swept,
+    what: &str,
+    subject: Option<&Scenario>,
+    phases: &Phases,
+) -> Report {
     let mut report = Vec::new();
     if !points.is_empty() {
-        report.extend([Part::Chart(plot(points, subject)), Part::Table(table(points, what))]);
+        report
+            .extend([Part::Chart(plot(points, subject)), Part::Table(table(points, what, phases))]);
     }
     report.extend(
         refused.iter().map(|why| Part::Notice(Tone::Note, text![format!("Left out. {why}.")])),
@@ -197,7 +204,7 @@ fn alt(points: &[Point]) -> String {
     format!("In FLOP per byte: {}.", points.iter().map(words).collect::<Vec<_>>().join("; "))
 }
 
-fn table(points: &[Point], what: &str) -> Table {
+fn table(points: &[Point], what: &str, phases: &Phases) -> Table {
     let placements: Vec<_> = points.iter().map(|point| point.placement).collect();
     let row = |Point { case, placement, estimate }: &Point| {
         let factor = |factor: f64| Value::Number(factor, format!("{}×", significant(factor)));
@@ -210,7 +217,7 @@ fn table(points: &[Point], what: &str) -> Table {
         let values = vec![
             Value::Text(format!("{}{fit}", case.label)),
             Value::millis(estimate.prefill.ms),
-            Value::number(estimate.decode.rate.tokens_per_s, "tok/s"),
+            Value::number(estimate.decode.rate.tokens_per_s, phases.rate),
             Value::number(placement.intensity, ""),
             Value::number(position(placement).1, ""),
             if phi < 100.0 { Value::number(phi, "") } else { Value::whole(phi) },
@@ -223,8 +230,8 @@ fn table(points: &[Point], what: &str) -> Table {
     };
     let columns = vec![
         Column::new(what, ""),
-        Column::new("First token", "ms"),
-        Column::new("Decode", "tok/s"),
+        Column::new(phases.prefill, "ms"),
+        Column::new(phases.decode, phases.rate),
         Column::new("FLOP/byte", "").explained("Operational intensity: FLOPs over bytes moved."),
         Column::new("TFLOP/s", ""),
         Column::new("Φ", "").explained("Relative Inference Potential: the distance to the ridge point, or from its right to the roof. It mixes GFLOP/s with FLOP/byte."),
@@ -241,8 +248,9 @@ fn table(points: &[Point], what: &str) -> Table {
 }
 
 /// Speed against the swept quantity, where that is a number.
-fn rate_curve(points: &[Point], what: &str, span: Span) -> Option<Plot> {
-    let name = if span == Span::Prefill { "Prefill" } else { "Decode" };
+fn rate_curve(points: &[Point], what: &str, span: Span, phases: &Phases) -> Option<Plot> {
+    let (name, unit) =
+        if span == Span::Prefill { ("Prefill", "tok/s") } else { (phases.decode, phases.rate) };
     let mark = |Point { case, estimate, .. }: &Point| {
         let rate =
             if span == Span::Prefill { &estimate.prefill.rate } else { &estimate.decode.rate }
@@ -250,17 +258,13 @@ fn rate_curve(points: &[Point], what: &str, span: Span) -> Option<Plot> {
         Some(Mark::new(
             case.value?,
             rate,
-            format!("{what} {}: {} tok/s", case.label, significant(rate)),
+            format!("{what} {}: {} {unit}", case.label, significant(rate)),
         ))
     };
     let marks: Vec<Mark> = points.iter().map(mark).collect::<Option<_>>()?;
     let alt = format!("{name} speed, from {} to {}.", marks.first()?.tip, marks.last()?.tip);
     let line = Layer::line("", Ink::Series(0), marks.iter().map(|mark| (mark.x, mark.y)).collect());
-    let plot = Plot::new(
-        format!("{name} speed"),
-        alt,
-        Axis::log(what, ""),
-        Axis::log("Tokens a second", ""),
-    );
+    let plot =
+        Plot::new(format!("{name} speed"), alt, Axis::log(what, ""), Axis::log("Speed", unit));
     Some(plot.with(line).with(Layer::marks(Ink::Series(0), Symbol::Dot, marks)))
 }

@@ -127,3 +127,13 @@ fn every_workload_gets_an_answer_or_a_budget_that_gives_one() {
         }
     }
 }
+
+#[test]
+fn an_action_expert_is_refused_for_a_model_without_attention() {
+    let without = on_reference("model=custom&model.mixers=m&action=expert");
+    let refusal = "action: an action expert needs a model with attention";
+    assert_eq!(answer::estimate(&without).unwrap_err().to_string(), refusal);
+    assert_eq!(answer::hardware::size(&without).unwrap_err().to_string(), refusal);
+    let hybrid = on_reference("model=custom&model.mixers=3ma&action=expert");
+    assert!(answer::estimate(&hybrid).unwrap().decode.step_ms > 0.0);
+}

@@ -1,8 +1,11 @@
 use rafter::answer::hardware::{compared, ranking};
 use rafter::answer::{Session, estimate};
+use rafter::export::terminal;
 use rafter::profiles::DEVICES;
 use rafter::report::{Layer, Part, Value};
 use rafter::scenario::Scenario;
+use rafter::views::Command;
+use rafter::views::hardware::{Compare, Rank};
 
 use super::{SMALL_SPACE, best, clicked, panel, table};
 use crate::support::{assert_close, scenario};
@@ -116,4 +119,46 @@ fn a_device_keeps_the_runtime_and_format_only_if_it_has_them() {
     assert_eq!(on("jetson-agx-orin-64gb"), ["llama.cpp", "cuda", "q8_0", "bandwidth:0.5"]);
     assert_eq!(on("apple-m4-10c"), ["llama.cpp", "metal", "q8_0", ""]);
     assert_eq!(on("rk3588-npu")[0], "rkllm");
+}
+
+#[test]
+fn the_compare_command_puts_the_best_of_three_boards_first() {
+    let boards = "device=raspberry-pi-5&compare=jetson-agx-orin-64gb,jetson-orin-nano-8gb-super";
+    let (start, session) =
+        (scenario(&format!("{boards}&max_ms=500&{SMALL_SPACE}")), &mut Session::default());
+    let ranked = Compare::run(&start, Vec::new(), session).unwrap();
+    let order: Vec<_> = ranked.devices.iter().map(|it| (it.id.as_str(), it.met)).collect();
+    assert_eq!(
+        order,
+        [
+            ("jetson-agx-orin-64gb", true),
+            ("jetson-orin-nano-8gb-super", true),
+            ("raspberry-pi-5", false)
+        ]
+    );
+    for device in &ranked.devices[..2] {
+        let estimate = device.estimate.as_ref().unwrap();
+        let best = best(&scenario(&estimate.link)).unwrap();
+        assert_eq!(device.design, Some(best.design.to_string()));
+        assert_close(estimate.loss.unwrap(), best.loss, 1e-12);
+    }
+    assert_eq!(scenario(&ranked.link).keys.get("view"), Some("hardware"));
+    let text = terminal(&Compare::report(&ranked, &start, session).unwrap());
+    assert!(text.starts_with("Of these 3 devices, Jetson AGX Orin 64GB can run the best model"));
+}
+
+#[test]
+fn the_rank_command_lists_every_device_and_says_why_one_is_not_priced() {
+    let start = scenario("rank_by=model&runtime=ideal&weights=f16");
+    let devices = Rank::run(&start, Vec::new(), &mut Session::default()).unwrap().devices;
+    assert_eq!(devices.len(), DEVICES.len());
+    let met = devices.iter().take_while(|it| it.met);
+    let times: Vec<_> = met.map(|it| it.estimate.as_ref().unwrap().total_ms).collect();
+    assert!(times.len() > 10 && times.is_sorted());
+    assert!(devices[times.len()..].iter().all(|it| !it.met));
+    let unpriced = devices.iter().find(|it| it.id == "drive-agx-thor").unwrap();
+    assert!(
+        unpriced.estimate.is_none()
+            && unpriced.problem.as_ref().unwrap().contains("no compute peak")
+    );
 }

@@ -34,7 +34,13 @@ fn each_cell_equals_a_separate_search_on_the_device_that_it_makes() {
             let there = clicked(&scenario, cell.action.as_ref().unwrap());
             let loss = there.search().unwrap().best(&there.budget).map(|best| best.loss);
             let apart = cell.value.zip(loss).map_or(0.0, |(a, b)| (a - b).abs());
-            assert!(cell.value.is_some() == loss.is_some() && apart < 1e-9, "{}", there.link());
+            if there.device.resembles(&scenario.device) {
+                // It is the measured device again, whose narrower range allows no less.
+                let [promised, found] = [cell.value, loss].map(|it| it.unwrap_or(f64::INFINITY));
+                assert!(found <= promised + 1e-9, "{}", there.link());
+            } else {
+                assert!(cell.value.is_some() == loss.is_some() && apart < 1e-9, "{}", there.link());
+            }
             assert!((cell.x.0..cell.x.1).contains(&there.device.bandwidth_gb_s));
             if !losses.contains(&loss) {
                 losses.push(loss);
@@ -42,6 +48,13 @@ fn each_cell_equals_a_separate_search_on_the_device_that_it_makes() {
         }
         assert!(losses.len() > 5, "{keys} makes a map too plain to test anything");
     }
+}
+
+#[test]
+fn the_map_names_the_memory_that_its_searches_had() {
+    let report = panel("map", &on_reference(&format!("device.memory_gb=1.5&{SMALL_SPACE}")));
+    let alt = rafter::export::alt(&report);
+    assert!(alt.contains("within 100 ms and 1.5 GB"), "{alt}");
 }
 
 #[test]

@@ -112,4 +112,7 @@ fn a_target_out_of_reach_says_why() {
         let sizing = size(&on_reference(keys)).unwrap();
         assert!(sizing.curve.is_empty() && sizing.warnings[0].contains(cause), "{sizing:?}");
     }
+    let obstacle = |keys| size(&scenario(keys)).unwrap().warnings.remove(0);
+    assert!(obstacle("max_ms=1").contains("at the slow end"));
+    assert!(!obstacle("max_ms=1&margin=none").contains("at the slow end"));
 }

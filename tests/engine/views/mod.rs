@@ -1,5 +1,6 @@
-//! The Design and Model views: what they say, and where their actions lead.
+//! The views: what they say, where their actions lead, and that each panel leaves the page.
 
+mod charts;
 mod design;
 mod model;
 

@@ -4,7 +4,7 @@ use rafter::report::Layer;
 use rafter::views::Command;
 use rafter::views::model::List;
 
-use super::{assert_says, click, figures, plot};
+use super::{assert_says, click, figures, plot, table, words};
 use crate::support::{assert_close, on_reference, scenario};
 
 #[test]
@@ -82,5 +82,15 @@ fn the_list_names_every_device_and_model() {
     let ids = listing.devices.iter().map(|it| it.id).chain(listing.models.iter().map(|it| it.id));
     for id in ids {
         assert!(shown.contains(&format!("\n  {id} ")), "{id}");
+    }
+}
+
+#[test]
+fn denoising_steps_are_never_called_tokens() {
+    let policy = on_reference("workload=smolvla&rank_by=model&sweep=batch");
+    for id in ["potential", "sweep", "devices"] {
+        let columns = table(id, &policy).columns;
+        assert!(columns.iter().any(|it| it.title == "Denoising" && it.unit == "steps/s"), "{id}");
+        assert!(!words(id, &policy).contains("tok/s"), "{id}");
     }
 }

@@ -28,7 +28,7 @@ const FINDINGS: [(&str, &str, Judge); 5] = [
         (
             peaks,
             format!(
-                "decode goes from {} FLOP per byte. Layers are alike, so more of them only dilute the output head.",
+                "in decode, the FLOP per byte go from {}. Layers are alike, so more of them only dilute the output head.",
                 ends.join(" to ")
             ),
         )

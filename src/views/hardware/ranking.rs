@@ -1,0 +1,61 @@
+//! The commands that put devices in order: a chosen few, or all of a class.
+
+use super::{summary, table};
+use crate::answer::hardware::{Ranking, compared_by_merit, ranking};
+use crate::answer::{File, Session};
+use crate::report::{Part, Report};
+use crate::scenario::{Problem, Scenario};
+use crate::text;
+use crate::views::Command;
+use crate::views::model::warnings;
+
+pub struct Compare;
+
+impl Command for Compare {
+    const NAME: &'static str = "compare";
+    const ABOUT: &'static str = "Choose between the device and those that `compare` lists";
+    type Output = Ranking;
+
+    fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Ranking, Problem> {
+        Ranking::new(&compared_by_merit(scenario, session), scenario)
+    }
+
+    fn report(_: &Ranking, scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
+        let standings = compared_by_merit(scenario, session);
+        let mut report = summary::report(&standings, scenario)?;
+        report.push(Part::Table(table::side_by_side(&standings, scenario)));
+        Ok(report)
+    }
+
+    fn new_link(ranked: &Ranking) -> Option<&str> {
+        Some(&ranked.link)
+    }
+}
+
+pub struct Rank;
+
+impl Command for Rank {
+    const NAME: &'static str = "rank";
+    const ABOUT: &'static str = "Rank every device, or those of `rank_class`";
+    type Output = Ranking;
+
+    fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Ranking, Problem> {
+        Ranking::new(&ranking(scenario, session), scenario)
+    }
+
+    fn report(
+        ranked: &Ranking,
+        scenario: &Scenario,
+        session: &mut Session,
+    ) -> Result<Report, Problem> {
+        let standings = ranking(scenario, session);
+        let mut report = vec![Part::Paragraph(text![table::finding(&standings, scenario)])];
+        report.extend(warnings(&ranked.warnings));
+        report.push(Part::Table(table::side_by_side(&standings, scenario)));
+        Ok(report)
+    }
+
+    fn new_link(ranked: &Ranking) -> Option<&str> {
+        Some(&ranked.link)
+    }
+}

@@ -1,0 +1,56 @@
+//! Every panel embeds and exports, in a scenario in which it has something to show.
+
+use rafter::answer::Session;
+use rafter::law::Spread;
+use rafter::report::{Content, Part};
+use rafter::scenario::law;
+use rafter::views::{self, Command, ExportSvg};
+
+use crate::support::{keys, scenario};
+
+const SMALL_SPACE: &str = "space.layers=4,12&space.width=768,1536&space.ffn_ratio=1";
+
+/// The keys without which a panel is empty.
+fn needs(id: &str) -> String {
+    match id {
+        "design-remedies" | "remedies" => "max_ms=2".to_owned(),
+        "pins" => "pins=l12-d1024-f1024-e1/8-kv4-hd64-v151936".to_owned(),
+        "design-timeline" | "timeline" => "workload=smolvla&max_ms=1000".to_owned(),
+        "calibrated-frontier" => "runtime.fit=bandwidth:0.5".to_owned(),
+        "band" => {
+            let coefficients = law::paper().coefficients().map(|it| it.to_string()).join(",");
+            let mut spread = Spread::default();
+            spread.0[0][0] = 0.1;
+            format!("law=custom&law.coefficients={coefficients}&law.band={spread}")
+        }
+        _ => String::new(),
+    }
+}
+
+#[test]
+fn every_panel_embeds_and_exports_with_its_charts_drawn() {
+    let (session, mut charts) = (&mut Session::default(), 0);
+    for id in views::panels().map(|panel| panel.id) {
+        let link = format!("{SMALL_SPACE}&{}", needs(id));
+        let report = views::panel(id, &scenario(&link), session).unwrap();
+
+        let screen = views::screen(&keys(&format!("{link}&embed={id}")), session);
+        let [card] = &screen.cards[..] else { panic!("{id} does not embed alone") };
+        let shown = [Content::Slow, Content::Ready(report.clone())].contains(&card.content);
+        assert!(screen.problems.is_empty() && card.id == id && shown, "{id}");
+
+        let exported =
+            ExportSvg::run(&scenario(&format!("{link}&chart={id}")), Vec::new(), session);
+        let svg = exported.unwrap_or_else(|problem| panic!("{problem}")).text;
+        assert!(svg.starts_with("<svg") && !svg.contains("NaN"), "{id}");
+        let drawn: Vec<_> = svg.lines().filter(|line| !line.starts_with('<')).collect();
+        for part in &report {
+            if let Part::Chart(plot) = part {
+                let names_axis = drawn.iter().any(|words| words.starts_with(&plot.x.title));
+                assert!(names_axis, "{id}: {}", plot.title);
+                charts += 1;
+            }
+        }
+    }
+    assert_eq!(charts, 19, "a new chart may need keys above to have something to show");
+}
