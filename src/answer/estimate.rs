@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::warnings;
+use super::{policy, warnings};
 use crate::cost::{Bound, Cost, Evaluator, Line, Objective, Timing, count};
 use crate::hardware::runtime::Subject;
 use crate::law::Shape;
@@ -130,6 +130,11 @@ impl Estimate {
             Objective::Decode => self.decode.step_ms,
         }
     }
+
+    /// The operators of a phase that one thing limits.
+    pub fn limited_by(&self, phase: Phase, bound: Bound) -> impl Iterator<Item = &Operator> {
+        self.operators.iter().filter(move |it| (it.phase, it.bound) == (phase, bound))
+    }
 }
 
 impl Operator {
@@ -142,11 +147,12 @@ impl Operator {
 /// Of the selected design if there is one, and else of the model.
 pub fn estimate(scenario: &Scenario) -> Result<Estimate, Problem> {
     let mut estimate = estimate_model(scenario, &scenario.subject())?;
-    estimate.warnings.extend(super::policy::unmeasured(scenario));
+    estimate.warnings.extend(policy::unmeasured(scenario));
     Ok(estimate)
 }
 
 pub fn estimate_model(scenario: &Scenario, model: &Model) -> Result<Estimate, Problem> {
+    policy::check(scenario, model)?;
     let evaluator = scenario.evaluator()?;
     let (cost, params, workload) = (evaluator.model(model), model.params(), &evaluator.workload);
     let subject = Subject { format: &scenario.formats.weights, params, routing: model.routing() };
@@ -221,8 +227,7 @@ fn model_warnings(
     }
     warnings.extend(super::models::warnings(scenario, model));
     let runtime = evaluator.runtime();
-    let supports = |block| runtime.supports(block, model.ends.width, &scenario.formats.weights);
-    if let Err(lack) = model.blocks.iter().try_for_each(supports) {
+    if let Err(lack) = runtime.supports_model(model, &scenario.formats.weights) {
         warnings.push(format!("{} may not run this model: {lack}.", runtime.name));
     }
     warnings

@@ -1,7 +1,8 @@
 //! The best loss over a grid of chips, and what more of each resource is worth.
 
 use super::Chips;
-use crate::analysis::hardware::{Chip, Map, SIDE, steps};
+use crate::analysis::hardware::{Chip, Map, SIDE};
+use crate::report::rounded;
 use crate::scenario::hardware::MapAxis;
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::{Design, Search};
@@ -103,6 +104,11 @@ impl HardwareMap {
     }
 }
 
+/// An axis of the map: even on a log scale, and rounded so that links stay short.
+fn steps(low: f64, high: f64) -> [f64; SIDE] {
+    std::array::from_fn(|at| rounded(low * (high / low).powf(at as f64 / (SIDE - 1) as f64)))
+}
+
 fn place(axis: MapAxis, current: Chip, bandwidth_gb_s: f64, height: f64) -> (Chip, Option<f64>) {
     match axis {
         MapAxis::Compute => (Chip { bandwidth_gb_s, tflops: height }, None),
@@ -112,7 +118,7 @@ fn place(axis: MapAxis, current: Chip, bandwidth_gb_s: f64, height: f64) -> (Chi
 
 /// Absent when no design meets the budget on the device as it is.
 pub fn worth(scenario: &Scenario) -> Result<Option<Worth>, Problem> {
-    let mut chips = Chips::new(scenario)?;
+    let mut chips = Chips::with_own_range(scenario)?;
     let (chip, search) = (chips.current, scenario.search()?);
     let Some(best) = search.best(&scenario.budget) else { return Ok(None) };
     let saved =
