@@ -113,3 +113,13 @@ impl Seconds {
         self.0 * 1e3
     }
 }
+
+/// The nearest number of three significant figures.
+pub fn rounded(value: f64) -> f64 {
+    let exponent = value.abs().log10().floor() as i32;
+    // A power of ten is exact and its reciprocal is not, so small values are multiplied.
+    let unit = 10f64.powi(exponent.abs_diff(2).min(400).cast_signed());
+    let nearest =
+        if exponent < 2 { (value * unit).round() / unit } else { (value / unit).round() * unit };
+    if nearest.is_finite() { nearest } else { value }
+}

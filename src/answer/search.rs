@@ -98,7 +98,7 @@ impl<'a> Rows<'a> {
 pub fn search(scenario: &Scenario, session: &mut Session) -> Result<SearchResult, Problem> {
     let search = scenario.search()?;
     let (frontier, rows) = (session.frontier(&search), Rows::new(&search));
-    let best = search.best_on(&frontier, &scenario.budget);
+    let best = session.best(&search, &scenario.budget);
     let mut warnings = search_warnings(scenario, &search, frontier.designs, best);
     warnings.extend(super::policy::unmeasured(scenario));
     Ok(SearchResult {

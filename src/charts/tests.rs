@@ -256,3 +256,25 @@ fn the_twin_holds_the_exact_numbers() {
         [Value::Number(1234.5, "1.23 s".into()), Value::text("decode")]
     );
 }
+
+#[test]
+fn a_lines_name_is_never_nearer_to_another_line() {
+    for gap in [0.005, 0.02, 0.05, 0.1, 0.4] {
+        let line = |name, ink, y| Layer::line(name, Ink::Series(ink), vec![(0.0, y), (1.0, y)]);
+        let axis = || Axis::linear("", "").within(0.0, 1.0);
+        let plot = Plot::new("", "", axis(), axis())
+            .with(line("lower", 0, 0.5))
+            .with(line("upper", 1, 0.5 + gap))
+            .with(line("top", 2, 0.5 + 1.1 * gap));
+        let chart = Chart::new(&plot, SIZE, Theme::Light);
+        let heights: Vec<_> = (chart.shapes.iter())
+            .filter_map(|it| if let Shape::Path(path, ..) = it { Some(path[0].1) } else { None })
+            .collect();
+        for (own, name) in ["lower", "upper", "top"].into_iter().enumerate() {
+            let label = words(&chart).find(|it| it.text == name).unwrap();
+            let away = |line: usize| (heights[line] - label.at.1).abs();
+            let in_key = label.align == Align::Left;
+            assert!(in_key || (0..3).all(|other| away(own) <= away(other)), "{name} at {gap}");
+        }
+    }
+}

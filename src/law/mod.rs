@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::model::Model;
+use crate::units::rounded;
 
 pub const FORMULA: &str =
     "κ_l / l^α_l + κ_ρ·ρ^α_ρ / (r^α_r·d^β1) + κ_d / (r^α_r·d^β2) + κ_m / d_m^α_m + L∞";
@@ -134,8 +135,7 @@ impl Law {
     pub fn training(&self) -> String {
         let assumed = self.refit.as_ref().is_some_and(|refit| !refit.tokens_known);
         let article = if assumed { "an assumed " } else { "" };
-        let billions: f64 = format!("{:.2e}", self.tokens / 1e9).parse().unwrap_or_default();
-        format!("{article}{billions}B tokens")
+        format!("{article}{}B tokens", rounded(self.tokens / 1e9))
     }
 
     pub fn spread(&self) -> Option<&Spread> {

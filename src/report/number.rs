@@ -1,5 +1,7 @@
 //! Numbers as people read them: three significant figures, decimal prefixes.
 
+pub use crate::units::rounded;
+
 /// Three significant figures, without an exponent: `98.7`, `0.0123`, `12,300`.
 pub fn significant(value: f64) -> String {
     if !value.is_finite() {
@@ -71,16 +73,6 @@ pub fn trimmed(figure: &str) -> String {
 pub fn percent(share: f64) -> String {
     let decimals = usize::from(share != 0.0 && share.abs() < 0.0095);
     format!("{:.decimals$}%", share * 100.0)
-}
-
-/// The nearest number of three significant figures.
-pub fn rounded(value: f64) -> f64 {
-    let exponent = value.abs().log10().floor() as i32;
-    // A power of ten is exact and its reciprocal is not, so small values are multiplied.
-    let unit = 10f64.powi(exponent.abs_diff(2).min(400).cast_signed());
-    let nearest =
-        if exponent < 2 { (value * unit).round() / unit } else { (value / unit).round() * unit };
-    if nearest.is_finite() { nearest } else { value }
 }
 
 fn scaled(value: f64, units: &[(f64, &str)]) -> String {

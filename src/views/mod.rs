@@ -15,8 +15,6 @@ mod screen;
 pub use command::{Command, Export};
 pub use screen::{ExportSvg, caption, design_screen, panel, screen};
 
-use plots::LOSS_SPAN;
-
 use crate::answer::Session;
 use crate::report::{Group, Layout, Report};
 use crate::scenario::{Problem, Scenario};

@@ -26,6 +26,8 @@ test("a drag of five seconds redraws throughout and makes one history entry", as
   expect((await frontier.texts()).join("\n")).toContain(`${max_ms} ms budget`);
   expect(Math.abs((await frontier.budgetLine()).x - (x - 120))).toBeLessThan(4);
   await expect(rafter.headline).not.toHaveText(answer);
+  const selected = rafter.card("designs").locator("tr[aria-current]");
+  await expect(selected, "the table has caught up").toContainText(await rafter.figure("Total").innerText());
   expect(await page.evaluate(() => history.length)).toBe(entries + 1);
 
   await page.goBack();

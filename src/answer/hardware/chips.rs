@@ -24,12 +24,12 @@ pub struct Chips {
 }
 
 impl Chips {
-    /// Each has the range of an unmeasured device of its class. That holds for those that resemble
-    /// the device too, or a stronger chip could miss a budget that a weaker one meets.
+    /// Each has the range of an unmeasured chip of the device's architecture. So do those that
+    /// resemble the device, or a stronger chip could miss a budget that a weaker one meets.
     pub fn new(scenario: &Scenario) -> Result<Self, Problem> {
         let mut unmeasured = scenario.with(&without_own_speeds())?;
         if let Some(fitted) = &mut unmeasured.runtime.fitted {
-            Arc::make_mut(fitted).evidence.forget_witnesses();
+            Arc::make_mut(fitted).evidence.move_to_sibling();
         }
         Self::with_own_range(&unmeasured)
     }

@@ -40,6 +40,6 @@ fn activation(ffn: &Ffn, stage: &Stage, elements: f64) -> Operator {
 }
 
 /// The expected number of distinct experts that `tokens` uniformly routed tokens visit.
-pub fn experts_read(routing: Routing, tokens: f64) -> f64 {
+fn experts_read(routing: Routing, tokens: f64) -> f64 {
     f64::from(routing.experts) * (1.0 - (1.0 - routing.sparsity()).powi(tokens as i32))
 }

@@ -7,8 +7,6 @@ mod attention;
 mod ffn;
 mod state;
 
-pub use ffn::experts_read;
-
 use crate::model::{Block, Ends, Formats, Site, Tensor};
 use crate::precision::{ACTIVATION, Arithmetic, STATE, Storage};
 use crate::units::{Bytes, Flops};

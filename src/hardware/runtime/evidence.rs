@@ -96,9 +96,11 @@ impl Evidence {
         }
     }
 
-    /// For a chip that none of the speeds was measured on, nor one like it: every gap opens.
-    pub fn forget_witnesses(&mut self) {
-        self.witnesses.clear();
+    /// For a chip with other figures: the speeds vouch for its architecture, and not for it.
+    pub fn move_to_sibling(&mut self) {
+        for (witness, _) in &mut self.witnesses {
+            witness.same_device = false;
+        }
     }
 
     /// Which gaps are open, in the order of [`Gap`].
@@ -130,7 +132,7 @@ impl Evidence {
         let (near, here) = (count(Gap::Architecture), count(Gap::Device));
         if near == 0 {
             return format!(
-                "No speed of {runtime} was measured on this device or one like it. The \
+                "No speed of {runtime} was measured on this device or its architecture. The \
                  estimate inherits from {} on other devices, so its range is wider.",
                 self.anywhere
             );

@@ -200,7 +200,7 @@ impl Setup {
         let mut evidence = self.evidence(MEASUREMENTS.iter());
         evidence.widths = Ranges::shipped().of(self.class);
         if is_another_chip(device) {
-            evidence.forget_witnesses();
+            evidence.move_to_sibling();
         }
         Fitted {
             profile: self.profile(),

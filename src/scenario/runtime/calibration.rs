@@ -12,6 +12,7 @@ use crate::profiles::models::{MODELS, ModelProfile};
 use crate::profiles::runtimes::Speeds;
 use crate::scenario::quoted;
 use crate::search::Design;
+use crate::units::rounded;
 
 /// Stands for a model that is neither a preset nor a design: the scenario's own.
 pub const OWN_MODEL: &str = "own";
@@ -101,7 +102,7 @@ impl fmt::Display for Fit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for &(term, held) in &self.terms {
             let shown = term.shown(held.min(1e6));
-            write!(f, "{}:{},", term.name(), format!("{shown:.2e}").parse().unwrap_or(shown))?;
+            write!(f, "{}:{},", term.name(), rounded(shown))?;
         }
         write!(f, "{SCATTER}:{:.2}", self.scatter.min(3.0))
     }

@@ -53,12 +53,18 @@ fn paint(canvas: &View, size: Size, behind: Option<&View>, shapes: &[Shape]) -> 
     context.set_line_join("round");
     let mut backend = CanvasBackend::with_canvas_object(canvas.clone())?;
     // The backend writes out a colour for every shape, which is most of what a cloud would cost.
-    let same_fill = |a: &Shape, b: &Shape| matches!((a, b), (Shape::Rect(_, a), Shape::Rect(_, b)) if a == b);
+    let same_fill =
+        |a: &Shape, b: &Shape| matches!((a, b), (Shape::Rect(_, a), Shape::Rect(_, b)) if a == b);
     for run in shapes.chunk_by(same_fill) {
         shape::paint(&run[..1], &mut backend, FINE, FINE).ok()?;
         for shape in &run[1..] {
             if let Shape::Rect(it, _) = shape {
-                context.fill_rect(it.left * FINE, it.top * FINE, it.width() * FINE, it.height() * FINE);
+                context.fill_rect(
+                    it.left * FINE,
+                    it.top * FINE,
+                    it.width() * FINE,
+                    it.height() * FINE,
+                );
             }
         }
     }

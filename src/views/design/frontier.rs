@@ -3,11 +3,11 @@
 use super::picks::{select, shape};
 use super::summary::budgets;
 use crate::answer::Verdict;
-use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, millis, trimmed};
-use crate::scenario::{Scenario, workload};
+use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, millis};
+use crate::scenario::Scenario;
 use crate::search::Found;
-use crate::views::LOSS_SPAN;
 use crate::views::model::objective_name;
+use crate::views::plots::{LOSS_SPAN, budget_line, time_and_loss};
 
 pub const TITLE: &str = "Frontier";
 
@@ -31,8 +31,6 @@ pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario, draft: bool
             all.iter().filter(|found| found.design.is_extrapolated(&scenario.law) == extrapolated);
         designs.map(|found| mark(found).sized(radius)).collect()
     };
-    let max_ms = scenario.budget.max_ms;
-    let label = format!("{} budget", trimmed(&millis(max_ms)));
     plot.layers.extend([
         Layer::line("", ANSWER, points(all)),
         Layer::marks(ANSWER, Symbol::Dot, marks(false, 2.4)),
@@ -42,7 +40,8 @@ pub fn plot(verdict: &Verdict, cloud: &[Found], scenario: &Scenario, draft: bool
             Symbol::Ring,
             marks(true, 3.2),
         ),
-        Layer::Budget { x: max_ms, label, key: Some(workload::MAX_MS.name.to_owned()) },
+        // In front of what holds still, so that a drag need not paint that again.
+        budget_line(scenario),
     ]);
     plot.layers.extend(singled_out(verdict, scenario));
     Some(plot)
@@ -104,7 +103,7 @@ fn singled_out(verdict: &Verdict, scenario: &Scenario) -> Vec<Layer> {
 }
 
 fn point(found: &Found, verdict: &Verdict) -> (f64, f64) {
-    (found.cost.time.of(verdict.search.objective).ms(), found.loss)
+    time_and_loss(found, verdict.search.objective)
 }
 
 fn mark(found: &Found, verdict: &Verdict) -> Mark {

@@ -11,13 +11,10 @@ mod tables;
 pub use picks::{select, shape};
 
 use super::model::roofline;
-use super::{Command, Panel};
+use super::{Command, Panel, is_large};
 use crate::answer::{self, File, SearchResult, Session, Verdict, estimate_model, verdict};
 use crate::report::{Layout, Part, Report};
 use crate::scenario::{Problem, Scenario};
-
-/// In a larger space, finding the near-ties would hold up a drag.
-const QUICK_TIES: f64 = 2e5;
 
 pub const ANSWER: &[Panel] =
     &[Panel::new("answer", "Best design", Layout::Bare, |scenario, session| {
@@ -59,7 +56,7 @@ pub const PANELS: &[Panel] = &[
     Panel::new(TIES, tables::TIES_TITLE, Layout::Fold, |scenario, session| {
         Ok(tables::ties(&verdict(scenario, session)?, scenario))
     })
-    .slow_if(|scenario| scenario.space.size() > QUICK_TIES),
+    .slow_if(is_large),
 ];
 
 const TIES: &str = "ties";

@@ -1,7 +1,7 @@
 //! The answer: which design to train, why it wins, and what to hold against it.
 
 use super::picks::{self, shape};
-use super::{QUICK_TIES, TIES, caveats, comparison, shortfall};
+use super::{TIES, caveats, comparison, shortfall};
 use crate::answer::{Session, Verdict, estimate_model};
 use crate::cost::Margin;
 use crate::law::perplexity_gain;
@@ -9,6 +9,7 @@ use crate::report::{Action, Button, Part, Report, Span, Text, bytes, grouped, tr
 use crate::scenario::{Problem, Scenario, space};
 use crate::search::{Found, MAX_TIES};
 use crate::text;
+use crate::views::is_large;
 use crate::views::model::{evidence, figures, time_budget, warnings};
 
 pub fn report(
@@ -90,7 +91,7 @@ pub fn has_margin(scenario: &Scenario) -> bool {
 fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
     let open = |words: String| Span::Action(words, picks::open(TIES, scenario));
     let distance = scenario.picks.tie_distance;
-    if scenario.space.size() > QUICK_TIES {
+    if is_large(scenario) {
         return text![
             open("Near-ties".to_owned()),
             format!(" lie within {distance} of the best loss.")

@@ -147,7 +147,7 @@ pub fn likeness(scenario: &Scenario) -> String {
     let range = if scenario.runtime.is_ideal() {
         ""
     } else {
-        ", with the wider range of a device that nobody has measured"
+        ", with the range of an unmeasured chip of the same architecture"
     };
     format!("{}, priced with {}{range}", scenario.device.name, priced_with(scenario))
 }

@@ -69,6 +69,11 @@ fn assert_exact(search: &Search, budget: Budget, place: f64) {
     assert_eq!(frontier.all, sweep(all.iter()));
     assert_eq!(search.dense().frontier(&mut |_| ()).all, sweep(dense()));
 
+    let (cloud, whole) = (search.sample(&frontier, 20), search.sample(&frontier, 1 << 20));
+    let shapes = |list: &[Found]| list.iter().map(|it| it.design).collect::<BTreeSet<_>>();
+    assert!(cloud.len() <= 20 && cloud.iter().all(|found| all.contains(found)));
+    assert_eq!((whole.len(), shapes(&whole)), (all.len(), shapes(&all)));
+
     // A budget exactly on one design's time is the hardest to get right.
     let Some(on_the_line) = all.get((place * all.len() as f64) as usize) else { return };
     let budget = Budget { max_ms: search.judged(&budget, on_the_line).ms(), ..budget };

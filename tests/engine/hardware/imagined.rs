@@ -7,8 +7,8 @@ use rafter::answer::{Estimate, estimate};
 use crate::support::{assert_close, scenario};
 
 const ON_MEASURED: &str = "model=llama-3.1-8b&weights=q4_k_m&device=jetson-agx-orin-64gb";
-/// A Jetson of an architecture on which llama.cpp has no published speed.
-const ON_UNMEASURED: &str = "model=llama-3.1-8b&weights=q4_k_m&device=jetson-agx-xavier-32gb";
+/// A Jetson of the same architecture, on which llama.cpp has no published speed.
+const ON_UNMEASURED: &str = "model=llama-3.1-8b&weights=q4_k_m&device=jetson-orin-nx-16gb";
 const CALIBRATED: &str =
     "runtime.fit=bandwidth:0.6&runtime.measured=llama-3.1-8b:q4_k_m:pp512/900:tg128/25";
 
@@ -28,7 +28,7 @@ fn assert_same_margins(one: &str, other: &str) {
 #[test]
 fn an_edited_device_keeps_its_range_only_while_it_resembles_its_profile() {
     let (measured, unmeasured) = (margins(ON_MEASURED), margins(ON_UNMEASURED));
-    assert!(unmeasured[0] > 1.5 * measured[0] && unmeasured[1] > 1.05 * measured[1]);
+    assert!(unmeasured[0] > measured[0] && unmeasured[1] > measured[1]);
     for edit in ["bandwidth_gb_s=190", "fp16_tflops=45", "memory_gb=16", "name=Mine"] {
         assert_same_margins(&format!("{ON_MEASURED}&device.{edit}"), ON_MEASURED);
     }
@@ -40,8 +40,9 @@ fn an_edited_device_keeps_its_range_only_while_it_resembles_its_profile() {
 #[test]
 fn a_phone_with_an_effective_peak_is_still_the_measured_one() {
     let evidence = |link| estimate(&scenario(link)).unwrap().evidence.unwrap();
-    assert!(evidence("device=snapdragon-8-elite-gpu").starts_with("Based on"));
-    assert!(evidence("device=snapdragon-8-elite-gpu&device.fp16_tflops=50").contains("inherits"));
+    assert!(evidence("device=snapdragon-8-elite-gpu").contains(" on this device)"));
+    let edited = evidence("device=snapdragon-8-elite-gpu&device.fp16_tflops=50");
+    assert!(edited.contains("none on this device"), "{edited}");
 }
 
 #[test]

@@ -2,8 +2,6 @@
 
 use proptest::prelude::*;
 use rafter::answer::Estimate;
-use rafter::cost::count::experts_read;
-use rafter::model::Routing;
 use rafter::profiles::models::MODELS;
 use rafter::report::bytes;
 use rafter::workload::Phase;
@@ -55,7 +53,6 @@ fn experts_take_memory_by_the_total_and_time_by_the_active() {
 
 #[test]
 fn a_step_reads_the_experts_that_its_tokens_visit() {
-    assert_close(experts_read(Routing { active: 2, experts: 8 }, 3.0), 4.625, 1e-12);
     let (_, read) = work(&estimate("model=mixtral-8x7b&batch=3"), Phase::Decode, "FFN down");
     assert_close(read, 32.0 * 2.0 * (4.625 * 14_336.0 * 4096.0 + 6.0 * (14_336.0 + 4096.0)), 1e-12);
 }

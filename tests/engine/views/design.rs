@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use rafter::answer::{Session, search};
 use rafter::charts::{Chart, Theme, twin};
-use rafter::report::{Emphasis, Layer};
+use rafter::commands;
+use rafter::report::{Emphasis, Layer, Part, Reply, Request, Value};
 use rafter::scenario::{Keys, Scenario};
 
 use super::{actions, assert_says, click, figures, follow, panel, plot, table, words};
@@ -172,4 +173,43 @@ proptest! {
         }
         prop_assert!(!twin(&plot("model-roofline", &scenario)).rows.is_empty());
     }
+}
+
+#[test]
+fn a_draft_has_only_the_cards_asked_for_and_draws_them_as_the_whole_screen_does() {
+    let (keys, session) = (scenario("max_ms=140").keys, &mut Session::default());
+    let mut screen = |request| match commands::serve(&request, Vec::new(), session) {
+        Reply::Screen(screen) => screen,
+        other => panic!("{other:?}"),
+    };
+    let asked = ["frontier", "roofline"].map(str::to_owned);
+    let draft = screen(Request::Draft(keys.clone(), asked.to_vec()));
+    let whole = screen(Request::Screen(keys));
+    assert!(draft.inputs.is_none() && whole.inputs.is_some());
+    assert!(draft.cards.iter().map(|card| &card.id).eq(&asked));
+    for card in &draft.cards {
+        let twin = whole.cards.iter().find(|it| it.id == card.id).unwrap();
+        let [drafted, drawn] = [card, twin].map(|card| {
+            let Part::Chart(plot) = &card.parts()[0] else { panic!("{} is no chart", card.id) };
+            Chart::new(plot, (700.0, 390.0), Theme::Light).shapes
+        });
+        assert_eq!(drafted, drawn);
+    }
+}
+
+#[test]
+fn the_frontier_table_brackets_each_total_with_its_range() {
+    let calibrated = table("designs", &scenario(""));
+    let column = |title| calibrated.columns.iter().position(|it| it.title == title).unwrap();
+    for row in &calibrated.rows {
+        let times =
+            ["Fast end", "Total", "Slow end"].map(|title| match row.values[column(title)] {
+                Value::Number(ms, _) => ms,
+                _ => f64::NAN,
+            });
+        assert!(times[0] < times[1] && times[1] < times[2], "{times:?}");
+    }
+    let ideal = table("designs", &scenario("runtime=ideal"));
+    assert_eq!(ideal.columns.len(), calibrated.columns.len() - 2);
+    assert!(ideal.rows.iter().all(|row| row.values.len() == ideal.columns.len()));
 }
