@@ -7,8 +7,8 @@ readonly TARGET=wasm32-unknown-unknown
 built=${CARGO_TARGET_DIR:-target}/$TARGET
 site=$TRUNK_STAGING_DIR
 
-# The whole engine, for speed.
-cargo build --locked --target $TARGET --release --features api --bin engine
+# The whole engine, for speed, and so without the limit on inlining in .cargo/config.toml.
+RUSTFLAGS="" cargo build --locked --target $TARGET --release --features api --bin engine
 wasm-bindgen --target web --out-dir "$site/api" --out-name rafter "$built/release/engine.wasm"
 wasm-opt "${FEATURES[@]}" -O3 "$site/api/rafter_bg.wasm" -o "$site/api/rafter_bg.wasm"
 

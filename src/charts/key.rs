@@ -6,7 +6,7 @@ use super::geometry::{Point, Rect};
 use super::layers::REGION_OPACITY;
 use super::shape::{Align, Shape};
 use super::theme::{Colour, Palette};
-use crate::report::{Cell, Layer, Plot, Symbol, significant};
+use crate::report::{Cell, Ink, Layer, Plot, Symbol, significant};
 
 /// What a map's cell without a value means.
 pub const NO_VALUE: &str = "nothing meets it";
@@ -34,10 +34,7 @@ impl Key {
             match layer {
                 Layer::Marks { label, ink, symbol, marks } if !marks.is_empty() => {
                     let Some(at) = key.entry(label, SWATCH) else { continue };
-                    key.shapes.push(Shape::symbol(*symbol, at, 4.0, palette.ink(*ink)));
-                    if *symbol == Symbol::Ring {
-                        key.shapes.push(Shape::hole(at, 4.0, palette.surface));
-                    }
+                    key.symbol(*symbol, at, *ink);
                 }
                 Layer::Bars { label, ink, bars } if !bars.is_empty() => {
                     key.swatch(label, palette.ink(*ink));
@@ -49,6 +46,14 @@ impl Key {
                     let Some((x, y)) = key.entry(label, 2.0 * SWATCH) else { continue };
                     let path = vec![(x - SWATCH, y), (x + SWATCH + 0.5, y)];
                     key.shapes.extend(Shape::stroke(path, *stroke, palette.ink(*ink)));
+                    // The marks on a line tell it apart where its colour cannot.
+                    let marked = plot.layers.iter().find_map(|layer| match layer {
+                        Layer::Marks { ink: own, symbol, .. } if own == ink => Some(*symbol),
+                        _ => None,
+                    });
+                    if let Some(symbol) = marked {
+                        key.symbol(symbol, (x, y), *ink);
+                    }
                 }
                 Layer::Map { label, cells } => key.colour_scale(label, cells),
                 _ => {}
@@ -82,6 +87,13 @@ impl Key {
         let (x, y) = self.reserve(sample + GAP + Font::LABEL.width(&label));
         self.write(&label, (x + sample + GAP, y));
         Some((x + sample / 2.0, y))
+    }
+
+    fn symbol(&mut self, symbol: Symbol, at: Point, ink: Ink) {
+        self.shapes.push(Shape::symbol(symbol, at, 4.0, self.palette.ink(ink)));
+        if symbol == Symbol::Ring {
+            self.shapes.push(Shape::hole(at, 4.0, self.palette.surface));
+        }
     }
 
     fn swatch(&mut self, label: &str, colour: Colour) {

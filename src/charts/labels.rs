@@ -56,6 +56,8 @@ pub struct Label {
     pub font: Font,
     pub colour: Colour,
     pub rank: Rank,
+    /// The mark that it names, or points along the line.
+    pub subject: Vec<Point>,
     /// The best first.
     pub spots: Vec<Spot>,
 }
@@ -67,8 +69,6 @@ pub struct Labels {
     pub on_colour: bool,
     /// Where the shade beyond a budget starts.
     pub shaded_from: f64,
-    /// Points along each line that has a name.
-    pub named_lines: Vec<(String, Vec<Point>)>,
     area: Rect,
     columns: usize,
     covered: Vec<f32>,
@@ -95,7 +95,6 @@ impl Labels {
             wanted: Vec::new(),
             on_colour: false,
             shaded_from: f64::INFINITY,
-            named_lines: Vec::new(),
             area,
             columns,
             covered,
@@ -116,12 +115,11 @@ impl Labels {
     }
 
     /// Writes the labels that find room, and says whether every series' did.
-    pub fn place(mut self, palette: &Palette, shapes: &mut Vec<Shape>) -> bool {
-        let wanted = std::mem::take(&mut self.wanted);
+    pub fn place(self, palette: &Palette, shapes: &mut Vec<Shape>) -> bool {
         let mut taken = Vec::new();
         let mut all_named = true;
         for rank in [Rank::Limit, Rank::Prominent, Rank::Series, Rank::Minor] {
-            for label in wanted.iter().filter(|label| label.rank == rank) {
+            for label in self.wanted.iter().filter(|label| label.rank == rank) {
                 let text = label.font.fit(&label.text, self.area.width() * 0.8);
                 let Some((spot, rect)) = self.best_spot(label, label.font.width(&text), &taken)
                 else {
@@ -176,23 +174,28 @@ impl Labels {
                 self.cost(rect) + lead.map(|at| self.cost(Rect::around(at, 0.0, 0.0))).sum::<f64>();
             // What lies just beside a label could be mistaken for its subject.
             let cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
-            let legible = || covered <= MOST_COVERED && !self.is_ambiguous(label, rect);
-            if cost < least && (must_show || legible()) {
+            let is_clear = || spot.gap >= LEADER_FROM || !self.is_ambiguous(label, rect);
+            if cost < least && (must_show || covered <= MOST_COVERED && is_clear()) {
                 (best, least) = (Some((spot, rect)), cost);
             }
         }
         best
     }
 
-    /// Whether a line's name lies about as near to another line as to its own.
+    /// Whether another named mark, or another named line, is about as near as the label's own.
     fn is_ambiguous(&self, label: &Label, rect: Rect) -> bool {
-        let nearest = |own: bool| {
-            let lines = self.named_lines.iter().filter(|(name, _)| (*name == label.text) == own);
-            let points = lines.flat_map(|(_, points)| points);
-            points.map(|&at| distance(at, rect.nearest(at))).fold(f64::INFINITY, f64::min)
+        let away = |label: &Label| {
+            let distances = label.subject.iter().map(|&at| distance(at, rect.nearest(at)));
+            distances.fold(f64::INFINITY, f64::min)
         };
-        let own = nearest(true);
-        own.is_finite() && nearest(false) < own + HEIGHT / 2.0
+        // Lines of one colour are the pieces of one, as in a roof.
+        let is_rival = |other: &&Label| match (label.rank, other.rank) {
+            (Rank::Series, Rank::Series) => other.colour != label.colour,
+            (Rank::Series, _) | (_, Rank::Series) => false,
+            _ => other.text != label.text,
+        };
+        let own = away(label);
+        own.is_finite() && self.wanted.iter().filter(is_rival).any(|it| away(it) < own + CELL)
     }
 
     fn cost(&self, rect: Rect) -> f64 {

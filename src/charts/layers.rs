@@ -58,10 +58,18 @@ impl<'a> Scene<'a> {
         points.iter().map(|&point| self.frame.point(point)).collect()
     }
 
-    fn label(&mut self, text: &str, font: Font, ink: Ink, rank: Rank, spots: Vec<Spot>) {
+    fn label(
+        &mut self,
+        text: &str,
+        font: Font,
+        ink: Ink,
+        rank: Rank,
+        spots: Vec<Spot>,
+        subject: Vec<Point>,
+    ) {
         if !(text.is_empty() || spots.is_empty() || rank == Rank::Series && self.lines_in_key) {
             let colour = self.palette.ink(ink);
-            self.labels.want(Label { text: text.to_owned(), font, colour, rank, spots });
+            self.labels.want(Label { text: text.to_owned(), font, colour, rank, subject, spots });
         }
     }
 
@@ -92,15 +100,12 @@ impl<'a> Scene<'a> {
             steps.extend(self.stroke(run, stroke, ink));
         }
         let Some(&end) = steps.last() else { return };
-        if !label.is_empty() {
-            self.labels.named_lines.push((label.to_owned(), steps.clone()));
-        }
         let mut spots = vec![Spot { gap: 8.0, ..Spot::beside(end, (1.0, 0.0)) }];
         for share in [0.6, 0.8, 0.4, 0.99, 0.2, 0.05] {
             let at = steps[(steps.len() as f64 * share) as usize];
             spots.extend(AROUND[2..].iter().rev().map(|&towards| Spot::beside(at, towards)));
         }
-        self.label(label, Font::LABEL, ink, Rank::Series, spots);
+        self.label(label, Font::LABEL, ink, Rank::Series, spots, steps);
     }
 
     fn region(&mut self, label: &str, ink: Ink, outline: &[(f64, f64)]) {
@@ -111,7 +116,7 @@ impl<'a> Scene<'a> {
             return;
         }
         let spots = roomiest(&outline).into_iter().map(|at| Spot::beside(at, (0.0, 0.0)));
-        self.label(label, Font::LABEL, ink, Rank::Series, spots.collect());
+        self.label(label, Font::LABEL, ink, Rank::Series, spots.collect(), Vec::new());
         self.shapes.push(Shape::Polygon(outline, self.palette.ink(ink).faded(REGION_OPACITY)));
     }
 
@@ -144,7 +149,7 @@ impl<'a> Scene<'a> {
             } else {
                 (Font::LABEL, Rank::Minor)
             };
-            self.label(&mark.label, font, ink, rank, spots);
+            self.label(&mark.label, font, ink, rank, spots, vec![at]);
         }
     }
 
@@ -175,7 +180,7 @@ impl<'a> Scene<'a> {
         // In a narrow frame neither side may be wide enough.
         spots.extend([Spot::beside((x, top + 18.0), (0.0, 1.0))]);
         spots.extend([1.0, -1.0].map(|side| Spot::beside((x, bottom - 10.0), (side, 0.0))));
-        self.label(&label, Font::LABEL, Ink::Text, Rank::Limit, spots);
+        self.label(&label, Font::LABEL, Ink::Text, Rank::Limit, spots, Vec::new());
     }
 
     fn grip(&mut self, (x, y): Point) {
@@ -196,7 +201,7 @@ impl<'a> Scene<'a> {
         let places = [(left, 1.0), (right, -1.0), (left.midpoint(right), 0.0)];
         let spots =
             [-1.0, 1.0].map(|down| places.map(|(x, way)| Spot::beside((x, y), (way, down))));
-        self.label(label, Font::LABEL, Ink::Text, Rank::Limit, spots.concat());
+        self.label(label, Font::LABEL, Ink::Text, Rank::Limit, spots.concat(), Vec::new());
     }
 
     fn bar(&mut self, bar: &Bar, ink: Ink) {
@@ -216,7 +221,7 @@ impl<'a> Scene<'a> {
             Spot::beside((rect.left, y), (-1.0, 0.0)),
             Spot::beside((rect.right, y), (-1.0, 0.0)),
         ];
-        self.label(&bar.label, Font::LABEL, Ink::Text, Rank::Prominent, spots);
+        self.label(&bar.label, Font::LABEL, Ink::Text, Rank::Prominent, spots, Vec::new());
     }
 
     fn map(&mut self, cells: &[Cell]) {

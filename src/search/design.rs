@@ -83,10 +83,17 @@ impl Design {
 
 impl fmt::Display for Design {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { layers, width, ffn_width, routing, kv_heads, head_dim, vocab } = self;
+        let Self { layers, width, ffn_width, routing, kv_heads, head_dim, vocab } = *self;
         let Routing { active, experts } = routing;
-        write!(f, "l{layers}-d{width}-f{ffn_width}-e{active}/{experts}")?;
-        write!(f, "-kv{kv_heads}-hd{head_dim}-v{vocab}")
+        let prefixes = ["l", "-d", "-f", "-e", "/", "-kv", "-hd", "-v"];
+        let numbers = [layers, width, ffn_width, active, experts, kv_heads, head_dim, vocab];
+        // Every row of a frontier has one, and `write!` would take a tenth of the search's time.
+        let (mut text, mut digits) = (String::with_capacity(64), itoa::Buffer::new());
+        for (prefix, number) in prefixes.into_iter().zip(numbers) {
+            text += prefix;
+            text += digits.format(number);
+        }
+        f.write_str(&text)
     }
 }
 

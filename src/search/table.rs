@@ -45,6 +45,8 @@ pub struct Ffns {
     width_factor: f64,
     /// NaN until needed.
     losses: Vec<f64>,
+    /// Each choice's last FFN ratio and the law's factor for it, which the next width often shares.
+    ratio_factors: Vec<(f64, f64)>,
     /// Each choice's place in `bounds` and `costs`, once it has been priced.
     places: Vec<Option<u32>>,
     bounds: Vec<Node>,
@@ -123,6 +125,7 @@ impl Ffns {
         self.width_factor = search.law.width_factor(f64::from(width), routing.sparsity());
         self.losses.clear();
         self.losses.resize(self.widths.len(), f64::NAN);
+        self.ratio_factors.resize(self.widths.len(), (f64::NAN, f64::NAN));
         self.places.clear();
         self.places.resize(self.widths.len(), None);
         self.bounds.clear();
@@ -134,7 +137,11 @@ impl Ffns {
         if self.losses[choice].is_nan() {
             let active = f64::from(group.routing.active) * f64::from(self.widths[choice]);
             let ratio = active / f64::from(group.width);
-            self.losses[choice] = self.width_factor * group.search.law.ratio_factor(ratio);
+            let known = &mut self.ratio_factors[choice];
+            if known.0.to_bits() != ratio.to_bits() {
+                *known = (ratio, group.search.law.ratio_factor(ratio));
+            }
+            self.losses[choice] = self.width_factor * known.1;
         }
         self.losses[choice]
     }

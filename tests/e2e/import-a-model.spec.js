@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, test } from "./rafter.js";
+import { RAFTER, run, scratch } from "./support/programs.js";
 
 const IMPORT = "import-model";
 const config = (changes) =>
@@ -54,7 +56,9 @@ test.describe("from a stand-in for Hugging Face", () => {
   let [hub, origin] = [];
 
   test.beforeAll(async () => {
-    hub = createServer(({ url }, response) => {
+    const gguf = `${scratch()}/tiny.gguf`;
+    run(RAFTER, ["export", "gguf", "design=l5-d256-f512-e1/1-kv2-hd64-v4096", "--output", gguf]);
+    hub = createServer(({ url, headers }, response) => {
       asked.push(url);
       const answer = (status, headers, body) => {
         const cors = { "Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "X-Error-Code" };
@@ -63,6 +67,8 @@ test.describe("from a stand-in for Hugging Face", () => {
       if (url === "/cache/tiny") answer(200, {}, config());
       else if (!url.includes("/resolve/")) response.writeHead(200).end("no cross-origin reads");
       else if (/^\/acme\/tiny\/resolve\/(main|v2)\/config.json$/.test(url)) answer(307, { Location: "/cache/tiny" });
+      else if (url.endsWith("/whole.gguf")) answer(200, {}, readFileSync(gguf));
+      else if (url.endsWith("/tiny.gguf") && headers.range) answer(206, {}, readFileSync(gguf).subarray(0, 50_000));
       else if (url.startsWith("/acme/gated/")) answer(401, { "X-Error-Code": "GatedRepo" });
       else if (url.startsWith("/acme/bare/")) answer(404, { "X-Error-Code": "EntryNotFound" });
       else answer(401);
@@ -96,6 +102,14 @@ test.describe("from a stand-in for Hugging Face", () => {
       await expect(rafter.headline).toContainText("tiny");
       expect(asked.splice(0)[0]).toBe(`/acme/tiny/resolve/${revision}/config.json`);
     }
+  });
+
+  test("a GGUF by its address, from the start of the file alone", async ({ rafter, page }) => {
+    await rafter.open("view=model");
+    await rafter.fetchFromHub(`${origin}/acme/tiny/blob/main/whole.gguf`);
+    await expect(rafter.outcome).toContainText("would send all of whole.gguf");
+    await rafter.fetchFromHub(`${origin}/acme/tiny/blob/main/tiny.gguf`);
+    await expect(shape(page)).toContainText("5 layers × 256 wide");
   });
 
   test("gated, missing and offline each get their own message", async ({ rafter, context }) => {

@@ -1,14 +1,17 @@
 //! One JavaScript function for each command. `rafter typescript` writes their types.
 
+use std::any::Any;
+use std::mem::take;
+
 use js_sys::{Array, ArrayBuffer, Object, Reflect, Uint8Array};
-use rafter::answer::{self, File, Session};
+use rafter::answer::{self, File, SearchResult, Session};
 use rafter::commands::Command;
 use rafter::scenario::{Keys, Problem, Scenario};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
-use crate::stream;
+use crate::{rows, stream};
 
 macro_rules! export {
     ($($name:ident => $command:ty,)*) => {$(
@@ -38,8 +41,14 @@ fn call<C: Command>(first: &JsValue, second: &JsValue) -> Result<JsValue, JsErro
         Some(what) => (files(first, what)?, keys(second)?),
         None => (Vec::new(), keys(first)?),
     };
-    let output = C::run(&Scenario::new(&keys)?, files, &mut Session::default())?;
-    Ok(output.serialize(&Serializer::json_compatible())?)
+    let mut output = C::run(&Scenario::new(&keys)?, files, &mut Session::default())?;
+    let search = (&mut output as &mut dyn Any).downcast_mut::<SearchResult>();
+    let frontier = search.map(|search| rows::array(take(&mut search.frontier)));
+    let result = output.serialize(&Serializer::json_compatible())?;
+    if let Some(frontier) = frontier {
+        Reflect::set(&result, &"frontier".into(), &frontier).unwrap_throw();
+    }
+    Ok(result)
 }
 
 /// A link, or an object of keys that override its optional `link`.

@@ -1,6 +1,7 @@
 //! The engine as a WebAssembly module: what the page's worker runs, and the JavaScript API.
 
 mod api;
+mod rows;
 mod session;
 mod stream;
 

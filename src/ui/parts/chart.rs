@@ -70,7 +70,7 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
             area.set("style", &format!("--height:{natural}px"));
         })
         .child(interaction.attach(canvas))
-        .child(interaction.budget_line())
+        .child(when(move || interaction.has_budget(), move || interaction.budget_line()))
         .child(el("div").attr("aria-live", "polite").child(tip))
         .child(toggle);
     el("div.chart")

@@ -176,6 +176,11 @@ impl Interaction {
         }
     }
 
+    pub fn has_budget(self) -> bool {
+        self.chart.read().as_ref().is_some_and(|chart| chart.budget.is_some())
+    }
+
+    /// It is there unseen before a drag, because a new layer has the whole page painted again.
     pub fn budget_line(self) -> View {
         el("div.budget-line").bind(move |line| {
             let drag = self.drag.get().filter(|drag| drag.moved);

@@ -1,0 +1,57 @@
+//! A frontier's rows as JavaScript objects. Serde would call into JavaScript three times for each
+//! figure, which took a third of a search's time; a setter for each field takes one call.
+
+use js_sys::{Array, Object};
+use rafter::answer::DesignRow;
+use wasm_bindgen::prelude::*;
+
+macro_rules! convert {
+    ($($field:ident: $kind:ty,)*) => {
+        #[wasm_bindgen]
+        extern "C" {
+            type Row;
+
+            #[wasm_bindgen(method, setter = design)]
+            fn design(this: &Row, value: &str);
+
+            #[wasm_bindgen(method, setter = total_ms_range)]
+            fn total_ms_range(this: &Row, value: &Array);
+
+            $(
+                #[wasm_bindgen(method, setter = $field)]
+                fn $field(this: &Row, value: $kind);
+            )*
+        }
+
+        fn object(DesignRow { design, total_ms_range, $($field),* }: DesignRow) -> JsValue {
+            let row: Row = Object::new().unchecked_into();
+            row.design(&design.to_string());
+            $(row.$field($field);)*
+            if let Some([fast, slow]) = total_ms_range {
+                row.total_ms_range(&Array::of2(&fast.into(), &slow.into()));
+            }
+            row.into()
+        }
+    };
+}
+
+convert! {
+    layers: u32,
+    width: u32,
+    ffn_ratio: f64,
+    active_experts: u32,
+    experts: u32,
+    kv_heads: u32,
+    total_params: f64,
+    active_params: f64,
+    prefill_ms: f64,
+    step_ms: f64,
+    total_ms: f64,
+    memory_bytes: f64,
+    loss: f64,
+    extrapolated: bool,
+}
+
+pub fn array(rows: Vec<DesignRow>) -> Array {
+    rows.into_iter().map(object).collect()
+}
