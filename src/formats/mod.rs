@@ -5,6 +5,8 @@ pub mod config;
 pub mod family;
 pub mod gguf;
 pub mod gguf_export;
+mod json;
 pub mod numeral;
 pub mod runs;
 pub mod table;
+pub mod text;

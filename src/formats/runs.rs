@@ -172,9 +172,8 @@ struct Layout<'a> {
 impl<'a> Layout<'a> {
     fn find(table: &'a Table, corrections: &Corrections) -> Result<Self, RunsError> {
         let missing = |quantity, wanted: &[&str]| {
-            let mut found: Vec<&str> = table.header.cells.iter().map(String::as_str).collect();
-            found.retain(|name| !name.is_empty());
-            found.truncate(30);
+            let names = table.header.cells.iter().filter(|name| !name.is_empty());
+            let found: Vec<_> = names.take(30).map(|name| format!("{name:.40}")).collect();
             let (wanted, line) = (wanted.join(" or "), table.header.line);
             RunsError::Missing { quantity, wanted, line, found: found.join(", ") }
         };

@@ -1,8 +1,10 @@
 //! Tables as people save or paste them: comma, semicolon, tab or Markdown pipes, under any title.
 
-use super::numeral::{self, Mark};
+use csv::StringRecord;
 
-pub const MAX_BYTES: usize = 10_000_000;
+use super::numeral::{self, Mark};
+use super::text::MAX_BYTES;
+
 pub const MAX_ROWS: usize = 100_000;
 /// How many lines of titles and logs may stand above the header.
 const HEADER_WITHIN: usize = 500;
@@ -36,14 +38,13 @@ pub struct Table {
 #[derive(Clone, Debug)]
 pub struct Row {
     pub line: usize,
-    pub cells: Vec<String>,
+    pub cells: StringRecord,
 }
 
 impl Table {
     /// Reads the table whose header is the line with the most of these column names.
     pub fn read(text: &str, names: &[&str]) -> Result<Self, TableError> {
-        check(text)?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = normalised(text)?;
         let (above, separator) =
             find_header(&text, names).ok_or_else(|| TableError::NoHeader(names.join(", ")))?;
         let start: usize = text.split_inclusive('\n').take(above).map(str::len).sum();
@@ -66,7 +67,7 @@ impl Table {
                 row.filled()
             )));
         }
-        let cells = rows.iter().flat_map(|row| &row.cells).map(String::as_str);
+        let cells = rows.iter().flat_map(|row| &row.cells);
         let decimal = numeral::decimal_mark(cells);
         Ok(Self { header, rows, skipped, decimal })
     }
@@ -78,7 +79,8 @@ impl Table {
             let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
                 (0..cells.len()).filter(|&at| same(&cells[at])).collect()
             };
-            let similar = matching(&|cell| plain(cell) == plain(name));
+            let plain_name = plain(name);
+            let similar = matching(&|cell| plain(cell) == plain_name);
             match (&similar[..], &matching(&|cell| cell == *name)[..]) {
                 ([], _) => {}
                 ([column], _) | (_, [column]) => return Ok(Some(*column)),
@@ -115,7 +117,7 @@ impl Table {
 impl Row {
     /// Empty where the row is shorter than the header.
     pub fn text(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", String::as_str)
+        self.cells.get(column).unwrap_or_default()
     }
 
     pub fn error(&self, cause: String) -> TableError {
@@ -123,7 +125,7 @@ impl Row {
     }
 
     fn filled(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        self.cells.len() - self.cells.iter().rev().take_while(|cell| cell.is_empty()).count()
     }
 
     /// Empty, or the rule under a Markdown header.
@@ -142,12 +144,12 @@ impl Row {
     }
 }
 
-/// Refuses what cannot hold a table.
-pub fn check(text: &str) -> Result<(), TableError> {
+/// The text with `\n` to end its lines, unless it cannot hold a table.
+pub fn normalised(text: &str) -> Result<String, TableError> {
     match text {
-        _ if text.len() > MAX_BYTES => Err(TableError::TooLarge),
         _ if text.contains('\0') => Err(TableError::NotText),
-        _ => Ok(()),
+        _ if text.len() > MAX_BYTES => Err(TableError::TooLarge),
+        _ => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")),
     }
 }
 
@@ -178,22 +180,23 @@ fn records(
     separator: u8,
     above: usize,
 ) -> impl Iterator<Item = Result<Row, TableError>> {
-    let reader = csv::ReaderBuilder::new()
+    let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let mut records = reader.into_records().flatten().peekable();
+    // The reader's own iterator would give every record the room of the widest.
+    let mut record = StringRecord::new();
     std::iter::from_fn(move || {
-        let record = records.next()?;
+        reader.read_record(&mut record).ok().filter(|&is_read| is_read)?;
         let position = record.position()?;
         let rest = text.get(position.byte() as usize..).unwrap_or_default();
         // A record's position is that of the empty lines before it.
         let empty = rest.bytes().take_while(|&byte| byte == b'\n').count();
-        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect();
+        let cells = record.iter().map(|cell| cell.trim().trim_matches('"')).collect();
         let row = Row { line: above + position.line() as usize + empty, cells };
         // An open quote makes one last cell of all the rows after it.
-        if records.peek().is_none()
+        if reader.position().byte() == text.len() as u64
             && rest.trim().contains('\n')
             && rest.matches('"').count() % 2 == 1
         {

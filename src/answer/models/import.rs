@@ -1,18 +1,15 @@
 //! A model from the file that its user has.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::answer::File;
 use crate::formats::family::{Entry, ImportError, Imported};
-use crate::formats::{config, gguf};
+use crate::formats::{config, gguf, text};
 use crate::model::Params;
 use crate::scenario::{Problem, Scenario, model, runtime};
-
-/// A GGUF's header is read in pieces that start at this size and double.
-const FIRST_READ: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Import {
@@ -33,14 +30,7 @@ pub struct Import {
 
 pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> {
     let file_name = files.first().and_then(|file| name_of(&file.name));
-    let heads = files.into_iter().map(head).collect::<Result<Vec<_>, _>>()?;
-    let heads: Vec<_> = heads.iter().map(Vec::as_slice).collect();
-    let chosen = scenario.keys.get(model::FAMILY.name);
-    let imported = match heads[..] {
-        [first, ..] if gguf::is_gguf(first) => gguf::import(&heads, chosen),
-        [only] => config::import(only, chosen),
-        _ => Err(ImportError::NotOneModel),
-    };
+    let imported = read(files, scenario.keys.get(model::FAMILY.name));
     let Imported { name, family, shape, file, entries, mut warnings } =
         imported.map_err(|error| match error {
             ImportError::UnknownFamily { .. } => Problem::new(model::FAMILY.name, error),
@@ -80,23 +70,24 @@ fn with_able_runtime(scenario: &Scenario) -> Option<Scenario> {
     scenario.with(&chosen.into_iter().map(|key| (key, "")).collect()).ok().filter(runs)
 }
 
-/// A GGUF's header, or as much of another file as shows that it is too large.
-fn head(mut file: File) -> Result<Vec<u8>, Problem> {
-    let (mut bytes, mut wanted) = (Vec::new(), FIRST_READ);
-    loop {
-        let mut piece = file.reader.by_ref().take((wanted - bytes.len()) as u64);
-        let failed = |error| Problem::general(format!("{} cannot be read: {error}", file.name));
-        piece.read_to_end(&mut bytes).map_err(failed)?;
-        let is_enough = if gguf::is_gguf(&bytes) {
-            !gguf::needs_more(&bytes)
+fn read(files: Vec<File>, chosen: Option<&str>) -> Result<Imported, ImportError> {
+    let mut readers = Vec::new();
+    let is_alone = files.len() == 1;
+    for File { name, mut reader } in files {
+        let mut magic = Vec::new();
+        let peeked = reader.by_ref().take(gguf::MAGIC.len() as u64).read_to_end(&mut magic);
+        peeked.map_err(|error| ImportError::Unreadable(format!("{name}: {error}")))?;
+        let is_gguf = magic == gguf::MAGIC;
+        let whole = Cursor::new(magic).chain(reader);
+        if is_gguf {
+            readers.push(whole);
+        } else if is_alone {
+            return config::import(&text::head(whole)?, chosen);
         } else {
-            bytes.len() > config::MAX_BYTES
-        };
-        if is_enough || bytes.len() < wanted {
-            return Ok(bytes);
+            return Err(ImportError::NotOneModel);
         }
-        wanted = (2 * wanted).min(gguf::MAX_HEADER_BYTES);
     }
+    gguf::import(readers, chosen)
 }
 
 /// A file's own name, or for a `config.json` its folder's or repository's.

@@ -1,14 +1,12 @@
 //! The loss law refitted to a table of training runs.
 
-use std::io::Read;
-
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::answer::File;
 use crate::fit::law::LawFit;
 use crate::formats::runs::{Quantity, Run, Runs, RunsError};
-use crate::formats::table::MAX_BYTES;
+use crate::formats::text;
 use crate::law::{Coefficient, Law, Shape};
 use crate::report::{count, trimmed};
 use crate::scenario::{Keys, Problem, Scenario, law, papers};
@@ -125,8 +123,8 @@ impl Fitting {
 fn read(scenario: &Scenario, files: Vec<File>) -> Result<(Runs, Option<f64>), Problem> {
     let [file] =
         <[File; 1]>::try_from(files).map_err(|_| Problem::general("give one table of runs"))?;
-    let mut bytes = Vec::new();
-    file.reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Problem::general)?;
+    let bytes = text::head(file.reader)
+        .map_err(|error| Problem::general(format!("{}: {error}", file.name)))?;
     let key = |quantity: Quantity| papers::COLUMNS[quantity as usize].name;
     let mut table = Runs::read(&String::from_utf8_lossy(&bytes), &scenario.papers.columns)
         .map_err(|error| match error {

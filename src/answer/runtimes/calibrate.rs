@@ -1,7 +1,5 @@
 //! Fits the scenario's runtime to speeds that the user measured.
 
-use std::io::Read;
-
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -10,7 +8,8 @@ use super::identify::own_models;
 use super::trial::{OwnSpeed, Trial, uncalibrated};
 use crate::answer::File;
 use crate::fit::runtime::{self as fit, Timed};
-use crate::formats::{bench, table};
+use crate::fit::thinned;
+use crate::formats::{bench, text};
 use crate::hardware::runtime::{Kind, Subject};
 use crate::profiles::runtimes::{Speed, Speeds, Test};
 use crate::report::significant;
@@ -18,8 +17,8 @@ use crate::scenario::runtime::{self, Fit, Measured};
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::workload::Workload;
 
-/// One byte past the reader's limit, so that it can name the limit.
-const MOST_BYTES: u64 = table::MAX_BYTES as u64 + 1;
+/// The fit uses about this many of a longer list of speeds.
+const FITTED_SPEEDS: u32 = 200;
 /// What the link spends on measured speeds, in characters.
 const MEASURED_ROOM: usize = 150;
 const SPEEDS_A_MODEL: usize = 4;
@@ -56,19 +55,20 @@ pub fn calibrate(scenario: &Scenario, files: Vec<File>) -> Result<Calibration, P
         Problem::new(runtime::RUNTIME.name, "the ideal roofline has nothing to fit; name a runtime")
     })?;
 
-    let (mut timed, mut possible, mut impossible) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut possible, mut impossible) = (Vec::new(), Vec::new());
     for trial in &trials {
-        let evaluator = trial.evaluator(&profile)?;
-        let roof = trial.predicted(&evaluator.ideal());
+        let roof = trial.predicted(&trial.evaluator(&profile)?.ideal());
         if trial.speed.tokens_per_s > roof {
             impossible.push((trial, roof));
         } else {
-            timed.push(Timed::new(trial.speed, &evaluator, &trial.model));
             possible.push(trial);
         }
     }
     warnings.extend(above_roof(&profile, &impossible));
 
+    let sample = thinned(&possible, FITTED_SPEEDS);
+    let count = |it: &&Trial| Ok(Timed::new(it.speed, &it.evaluator(&profile)?, &it.model));
+    let timed = sample.iter().map(count).collect::<Result<Vec<_>, Problem>>()?;
     let terms = fit::calibrate(&fitted.kernels, &timed);
     let mut kernels = fitted.kernels.clone();
     for &(term, value) in &terms {
@@ -81,9 +81,9 @@ pub fn calibrate(scenario: &Scenario, files: Vec<File>) -> Result<Calibration, P
     let scatter = (squares.sum::<f64>() / timed.len().max(1) as f64).sqrt();
     let mut change: Keys =
         [(runtime::TYPED_PREFILL.name, ""), (runtime::TYPED_DECODE.name, "")].into_iter().collect();
-    if !possible.is_empty() {
+    if !sample.is_empty() {
         change.set(runtime::FIT.name, Fit { terms: terms.clone(), scatter });
-        change.set(runtime::MEASURED.name, for_link(&possible));
+        change.set(runtime::MEASURED.name, for_link(&sample));
     }
     let calibrated = profile.with(&change)?;
     let term = |&(term, value): &fit::Adjustment| CalibratedTerm {
@@ -109,8 +109,7 @@ fn readings(files: Vec<File>) -> Result<Vec<PlacedRow>, Problem> {
     let (several, mut all) = (files.len() > 1, Vec::new());
     for File { name, reader } in files {
         let failed = |cause: &dyn std::fmt::Display| Problem::general(format!("{name}: {cause}"));
-        let mut bytes = Vec::new();
-        reader.take(MOST_BYTES).read_to_end(&mut bytes).map_err(|it| failed(&it))?;
+        let bytes = text::head(reader).map_err(|it| failed(&it))?;
         let rows = bench::read(&String::from_utf8_lossy(&bytes)).map_err(|it| failed(&it))?;
         let place = if several { format!("{name}, ") } else { String::new() };
         all.extend(rows.into_iter().map(|row| (place.clone(), row)));

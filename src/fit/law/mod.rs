@@ -9,6 +9,7 @@ pub use resample::Validation;
 
 use regression::{Observation, Regression, Solution};
 
+use super::thinned;
 use crate::formats::runs::Run;
 use crate::law::{Coefficient, Coordinates, Vector};
 
@@ -17,7 +18,6 @@ const LEAST_RUNS: usize = 12;
 const LEAST_SHAPES: usize = 6;
 /// The many refits use about this many runs, drawn evenly. One last descent uses them all.
 const SAMPLED_RUNS: u32 = 2_000;
-const SEED: u64 = 1;
 /// The noise assumed until there is a fit to measure it from.
 const FIRST_NOISE: f64 = 0.02;
 const RESOLUTION: f64 = 1e-3;
@@ -58,8 +58,7 @@ impl LawFit {
             return Err(TooFewRuns { runs: runs.len(), shapes });
         }
 
-        let (mut sample, mut random) = (runs.clone(), fastrand::Rng::with_seed(SEED));
-        sample.retain(|_| random.u32(..runs.len() as u32) < SAMPLED_RUNS);
+        let sample = thinned(&runs, SAMPLED_RUNS);
         let mut held = holds::by_design(&sample);
         let mut free = Coefficient::ALL.to_vec();
         free.retain(|free| held.iter().all(|(held, _)| held != free));

@@ -1,7 +1,8 @@
 //! Fitting again on other samples of the same runs: cross-validation and the bootstrap.
 
+use super::LawFit;
 use super::regression::Observation;
-use super::{LawFit, SEED};
+use crate::fit::SEED;
 use crate::fit::linear::{Gram, add_scaled};
 use crate::law::Spread;
 

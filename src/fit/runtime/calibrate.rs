@@ -11,8 +11,6 @@ const OUTLIER: f64 = 2.0;
 /// What one more term must gain, in squared noise.
 const WORTH: f64 = 1.0;
 const MOST_TERMS: usize = 7;
-/// More rows are thinned, evenly.
-const MOST_ROWS: usize = 200;
 
 /// A term and the value that the rows give it, as [`Kernels::costs`] holds it.
 pub type Adjustment = (Knob, f64);
@@ -31,7 +29,6 @@ fn latitude(knob: Knob) -> f64 {
 
 /// Adds terms one at a time, the most helpful first, while the rows can tell that they help.
 pub fn calibrate(profile: &Kernels, rows: &[Timed]) -> Vec<Adjustment> {
-    let rows: Vec<_> = rows.iter().step_by(rows.len().div_ceil(MOST_ROWS).max(1)).collect();
     let adjusted = |terms: &[Knob], moves: &[f64]| -> Vec<Adjustment> {
         let value = |term: Knob, by: f64| profile.costs[term] * (by * latitude(term)).exp();
         terms.iter().zip(moves).map(|(&term, &by)| (term, value(term, by))).collect()

@@ -47,8 +47,8 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
     let model = record.text(&["model_type", "model"]);
     let backend = backend(record);
     let gpus = match record.text(&["gpu_info"]) {
-        "" => log.gpus.clone(),
-        names => names.split([',', '/']).map(str::trim).collect(),
+        "" => &log.gpus,
+        names => &names.split([',', '/']).map(str::trim).collect(),
     };
     // Old builds have no micro-batch; Markdown leaves out a column that holds the default.
     let chunks = [record.count(&["n_ubatch"])?, record.count(&["n_batch"])?];
@@ -73,7 +73,8 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
         weights: weights(model),
         cache: cache(record, "type_k"),
         runtime: "llama.cpp".to_owned(),
-        gpu: gpus.first().copied().unwrap_or_default().to_owned(),
+        // Cut short, because every row copies a name that the log gives once.
+        gpu: format!("{:.80}", gpus.first().unwrap_or(&"")),
         era: Some(era(record, build)),
         flash_attn: fused,
         chunk: Some(chunk),

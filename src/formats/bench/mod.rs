@@ -6,7 +6,7 @@ mod record;
 
 use thiserror::Error;
 
-use super::table::TableError;
+use super::table::{self, TableError};
 use crate::profiles::runtimes::{Era, Speed};
 
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -63,7 +63,7 @@ pub struct BadRow {
 
 /// Every row, in order. One bad row does not spoil the others.
 pub fn read(text: &str) -> Result<Vec<Result<Reading, BadRow>>, BenchError> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = table::normalised(text)?;
     let log = llama::Log::of(&text);
     let mut rows = Vec::new();
     for record in record::all(&text)? {

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use csv::StringRecord;
 use serde_json::Value;
 
 use super::{BadRow, BenchError};
+use crate::formats::json::Bounded;
 use crate::formats::numeral::{self, Mark};
-use crate::formats::table::{self, MAX_ROWS, Table, TableError};
+use crate::formats::table::{MAX_ROWS, Row, Table, TableError};
 use crate::workload::MAX_CONTEXT;
-
-const MAX_TABLES: usize = 1_000;
 
 pub const SPEED: &[&str] = &["avg_ts", "t/s", "tokens_per_s", "tokens/s", "tok/s", "speed"];
 pub const PREFILL_SPEED: &[&str] =
@@ -23,7 +23,7 @@ const MEASURES: [&[&str]; 5] = [SPEED, PREFILL_SPEED, DECODE_SPEED, PREFILL_MS, 
 pub struct Record {
     pub line: usize,
     names: Rc<[String]>,
-    cells: Vec<String>,
+    cells: StringRecord,
     decimal: Option<Mark>,
 }
 
@@ -40,7 +40,7 @@ impl Record {
             let name = plain(name);
             self.cells.get(self.names.iter().position(|it| *it == name)?)
         };
-        names.iter().filter_map(cell).find(|cell| !cell.is_empty()).map_or("", String::as_str)
+        names.iter().filter_map(cell).find(|cell| !cell.is_empty()).unwrap_or_default()
     }
 
     pub fn bad(&self, cause: impl Into<String>) -> BadRow {
@@ -90,20 +90,20 @@ impl Record {
 
 /// The records of a text whose lines end in `\n`, whatever is logged around and between them.
 pub fn all(text: &str) -> Result<Records, BenchError> {
-    table::check(text)?;
-    let mut records = objects(text);
+    let mut records = objects(text)?;
     if !records.iter().any(Result::is_ok) {
         // What looked like JSON may be only a log line above a table.
         records = Some(tables(text)?).filter(|rows| !rows.is_empty()).unwrap_or(records);
     }
-    if records.len() > MAX_ROWS {
-        return Err(TableError::TooLong.into());
-    }
     Ok(records)
 }
 
+fn check_length(rows: usize) -> Result<(), TableError> {
+    if rows > MAX_ROWS { Err(TableError::TooLong) } else { Ok(()) }
+}
+
 /// JSON objects, in an array or one to a line.
-fn objects(text: &str) -> Records {
+fn objects(text: &str) -> Result<Records, TableError> {
     let (mut records, mut rest, mut line) = (Vec::new(), text, 1);
     let lines = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count();
     while let Some(start) = rest.find('{') {
@@ -112,7 +112,7 @@ fn objects(text: &str) -> Records {
         let mut length = 1;
         if rest[1..].trim_start().starts_with('"') {
             let mut stream = serde_json::Deserializer::from_str(rest).into_iter();
-            let Some(Ok(Value::Object(fields))) = stream.next() else {
+            let Some(Ok(Bounded(Value::Object(fields)))) = stream.next() else {
                 let cause = "the JSON is broken or cut short, so nothing after it is read".into();
                 records.push(Err(BadRow { line, cause }));
                 break;
@@ -127,12 +127,13 @@ fn objects(text: &str) -> Records {
             };
             if MEASURES.iter().any(|names| record.has(names)) {
                 records.push(Ok(record));
+                check_length(records.len())?;
             }
         }
         line += lines(&rest[..length]);
         rest = &rest[length..];
     }
-    records
+    Ok(records)
 }
 
 /// Each run of llama-bench prints its own header, with only the columns that it needs.
@@ -145,7 +146,7 @@ fn tables(text: &str) -> Result<Records, BenchError> {
     };
     let lines: Vec<_> = text.lines().collect();
     let mut starts: Vec<_> = (0..lines.len()).filter(|&at| is_header(lines[at])).collect();
-    starts.truncate(MAX_TABLES);
+    check_length(starts.len())?;
     starts.push(lines.len());
 
     let mut records = Vec::new();
@@ -154,16 +155,15 @@ fn tables(text: &str) -> Result<Records, BenchError> {
             TableError::Line { line, cause } => TableError::Line { line: line + start, cause },
             other => other,
         })?;
-        let names: Rc<[String]> = table.header.cells.iter().map(|name| plain(name)).collect();
+        let names: Rc<[String]> = table.header.cells.iter().map(plain).collect();
         // A log line has commas and numbers too, but not a row's worth of them.
-        let rows: Vec<_> =
-            table.rows.iter().filter(|it| it.cells.len() * 2 > names.len()).collect();
-        let decimal =
-            numeral::decimal_mark(rows.iter().flat_map(|it| &it.cells).map(|it| mean(it)));
-        records.extend(rows.iter().map(|row| {
-            let (line, cells) = (row.line + start, row.cells.clone());
-            Ok(Record { line, names: Rc::clone(&names), cells, decimal })
+        let mut rows = table.rows;
+        rows.retain(|it| it.cells.len() * 2 > names.len());
+        let decimal = numeral::decimal_mark(rows.iter().flat_map(|it| &it.cells).map(mean));
+        records.extend(rows.into_iter().map(|Row { line, cells }| {
+            Ok(Record { line: line + start, names: Rc::clone(&names), cells, decimal })
         }));
+        check_length(records.len())?;
     }
     Ok(records)
 }

@@ -10,11 +10,8 @@ use serde_json::Value as Json;
 use super::family::{
     Entry, Family, ImportError, Imported, Origin, Reading, Source, build, refuse_encoders,
 };
-
-pub const MAX_BYTES: usize = 10_000_000;
-
-/// Far deeper than any config, and far shallower than the stack.
-const MAX_NESTING: usize = 100;
+use super::json::Bounded;
+use super::text::MAX_BYTES;
 
 /// Where a multimodal model keeps its language model.
 const TEXT_CONFIGS: [&str; 3] = ["text_config", "llm_config", "language_config"];
@@ -84,15 +81,7 @@ fn parse(bytes: &[u8]) -> Result<Json, ImportError> {
     if text.trim().is_empty() {
         return Err(not_json("it is empty"));
     }
-    let mut depths = bytes.iter().scan(0usize, |depth, byte| {
-        *depth += usize::from(matches!(byte, b'[' | b'{'));
-        *depth = depth.saturating_sub(usize::from(matches!(byte, b']' | b'}')));
-        Some(*depth)
-    });
-    if depths.any(|depth| depth > MAX_NESTING) {
-        return Err(not_json("it is nested more than 100 deep"));
-    }
-    let config: Json = json5::from_str(text).map_err(|error| match error.code() {
+    let Bounded(config) = json5::from_str(text).map_err(|error| match error.code() {
         // The parser would point at the opening brace.
         Some(json5::ErrorCode::EofParsingObject) => not_json("it ends before its closing `}`"),
         _ => not_json(&error.to_string()),

@@ -1,5 +1,7 @@
 //! What reading a model's file gives, or why it cannot be read.
 
+use std::io;
+
 use thiserror::Error;
 
 use super::Entry;
@@ -40,10 +42,23 @@ pub enum ImportError {
     Unsupported(String),
     #[error("the file ends inside its GGUF header, so it is cut short or corrupt")]
     Truncated,
+    #[error("the GGUF header is corrupt, or larger than the limit of {0}")]
+    LargeHeader(&'static str),
     #[error("the GGUF header is corrupt: {0}")]
     Corrupt(String),
     #[error("part {part} of this GGUF's {parts} is missing; give all the parts together")]
     MissingPart { part: u64, parts: u64 },
+    #[error("the file cannot be read: {0}")]
+    Unreadable(String),
+}
+
+impl From<io::Error> for ImportError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::Truncated,
+            _ => Self::Unreadable(error.to_string()),
+        }
+    }
 }
 
 /// The blocks of a shape that came from a file.

@@ -1,5 +1,7 @@
 //! The header of a GGUF file: its metadata and its list of tensors.
 
+use std::io::{self, Read};
+
 use serde_json::{Map, Value as Json};
 
 use crate::formats::family::ImportError;
@@ -7,11 +9,8 @@ use crate::model::MAX_LAYERS;
 use crate::precision::Ggml;
 
 pub const MAGIC: &[u8] = b"GGUF";
-pub const MAX_HEADER_BYTES: usize = 256_000_000;
 
-const MAX_KEYS: u64 = 10_000;
-const MAX_TENSORS: u64 = 200_000;
-const MAX_NAME_BYTES: usize = 256;
+const MAX_NAME_BYTES: u64 = 256;
 /// More than the largest tensor within the limits on a shape.
 const MAX_ELEMENTS: u64 = 1 << 50;
 
@@ -42,17 +41,40 @@ impl TensorInfo {
     }
 }
 
+/// What is left of each limit. The parts of a split file share one.
+pub struct Allowance {
+    bytes: Limit,
+    tensors: Limit,
+    keys: Limit,
+    /// Each may give a key to every layer.
+    arrays: Limit,
+}
+
+/// What is left, and the limit in words.
+struct Limit(u64, &'static str);
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self {
+            bytes: Limit(256_000_000, "256 MB"),
+            tensors: Limit(200_000, "200,000 tensors"),
+            keys: Limit(10_000, "10,000 keys"),
+            arrays: Limit(200, "200 arrays"),
+        }
+    }
+}
+
+impl Limit {
+    fn spend(&mut self, count: u64) -> Result<(), ImportError> {
+        self.0 = self.0.checked_sub(count).ok_or(ImportError::LargeHeader(self.1))?;
+        Ok(())
+    }
+}
+
 impl Header {
-    /// Nothing is allocated for a count: each item is first read from the bytes that are there.
-    pub fn read(bytes: &[u8]) -> Result<Self, ImportError> {
-        let head = bytes.get(..MAX_HEADER_BYTES).unwrap_or(bytes);
-        let rest = head.strip_prefix(MAGIC).ok_or(ImportError::NotOneModel)?;
-        Cursor(rest).header().map_err(|error| match error {
-            ImportError::Truncated if head.len() == MAX_HEADER_BYTES => {
-                corrupt("it is longer than the limit of 256 MB")
-            }
-            error => error,
-        })
+    /// Reads no further than the header. Nothing is allocated for a count that it merely claims.
+    pub fn read(file: &mut dyn Read, left: &mut Allowance) -> Result<Self, ImportError> {
+        Cursor { file, left }.header()
     }
 }
 
@@ -60,11 +82,16 @@ fn corrupt(reason: impl Into<String>) -> ImportError {
     ImportError::Corrupt(reason.into())
 }
 
-/// The bytes that are left to read.
-struct Cursor<'a>(&'a [u8]);
+struct Cursor<'a> {
+    file: &'a mut dyn Read,
+    left: &'a mut Allowance,
+}
 
-impl<'a> Cursor<'a> {
+impl Cursor<'_> {
     fn header(&mut self) -> Result<Header, ImportError> {
+        if self.u32()?.to_le_bytes() != MAGIC {
+            return Err(ImportError::NotOneModel);
+        }
         let version = self.u32()?;
         if !(2..=3).contains(&version) {
             let reason =
@@ -72,9 +99,8 @@ impl<'a> Cursor<'a> {
             return Err(ImportError::Unsupported(reason));
         }
         let (tensor_count, key_count) = (self.u64()?, self.u64()?);
-        if tensor_count > MAX_TENSORS || key_count > MAX_KEYS {
-            return Err(corrupt(format!("it claims {tensor_count} tensors and {key_count} keys")));
-        }
+        self.left.tensors.spend(tensor_count)?;
+        self.left.keys.spend(key_count)?;
         let mut header = Header { metadata: Map::new(), tensors: Vec::new() };
         for _ in 0..key_count {
             let (key, kind) = (self.name()?, self.u32()?);
@@ -110,12 +136,13 @@ impl<'a> Cursor<'a> {
     fn array(&mut self) -> Result<Json, ImportError> {
         let (kind, length) = (self.u32()?, self.u64()?);
         if kind != STRING && length <= u64::from(MAX_LAYERS) {
+            self.left.arrays.spend(1)?;
             return (0..length).map(|_| self.value(kind)).collect();
         }
         if kind == STRING {
-            (0..length).try_for_each(|_| self.string().map(drop))?;
+            (0..length).try_for_each(|_| self.u64().and_then(|bytes| self.skip(bytes)))?;
         } else {
-            self.take(length.saturating_mul(size_of_kind(kind)?))?;
+            self.skip(length.saturating_mul(size_of_kind(kind)?))?;
         }
         Ok(Json::Null)
     }
@@ -138,13 +165,11 @@ impl<'a> Cursor<'a> {
 
     /// A string, cut short if it is long, as a chat template is.
     fn name(&mut self) -> Result<String, ImportError> {
-        let bytes = self.string()?;
-        Ok(String::from_utf8_lossy(bytes.get(..MAX_NAME_BYTES).unwrap_or(bytes)).into_owned())
-    }
-
-    fn string(&mut self) -> Result<&'a [u8], ImportError> {
         let length = self.u64()?;
-        self.take(length)
+        let mut kept = vec![0; length.min(MAX_NAME_BYTES) as usize];
+        self.fill(&mut kept)?;
+        self.skip(length.saturating_sub(MAX_NAME_BYTES))?;
+        Ok(String::from_utf8_lossy(&kept).into_owned())
     }
 
     fn u32(&mut self) -> Result<u32, ImportError> {
@@ -156,14 +181,20 @@ impl<'a> Cursor<'a> {
     }
 
     fn unsigned(&mut self, size: u64) -> Result<u64, ImportError> {
-        Ok(self.take(size)?.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+        let mut bytes = [0; 8];
+        self.fill(&mut bytes[..size as usize])?;
+        Ok(u64::from_le_bytes(bytes))
     }
 
-    fn take(&mut self, length: u64) -> Result<&'a [u8], ImportError> {
-        if length > MAX_HEADER_BYTES as u64 {
-            return Err(corrupt(format!("it claims an item of {length} bytes")));
-        }
-        self.0.split_off(..length as usize).ok_or(ImportError::Truncated)
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), ImportError> {
+        self.left.bytes.spend(bytes.len() as u64)?;
+        Ok(self.file.read_exact(bytes)?)
+    }
+
+    fn skip(&mut self, length: u64) -> Result<(), ImportError> {
+        self.left.bytes.spend(length)?;
+        let skipped = io::copy(&mut self.file.take(length), &mut io::sink())?;
+        if skipped == length { Ok(()) } else { Err(ImportError::Truncated) }
     }
 }
 

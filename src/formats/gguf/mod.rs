@@ -3,9 +3,10 @@
 mod header;
 mod types;
 
-pub use header::MAX_HEADER_BYTES;
+pub use header::MAGIC;
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
 use serde_json::{Map, Value as Json};
 
@@ -13,21 +14,12 @@ use super::family::{
     Entry, Family, GGUF, ImportError, Imported, Origin, Reading, Source, build, refuse_encoders,
 };
 use crate::model::{Dim, MAX_LAYERS, Model, Shape};
-use header::{Header, MAGIC, TensorInfo};
+use header::{Allowance, Header, TensorInfo};
 
 /// The share of a file's parameters that the blocks may fail to account for.
 const TOLERANCE: f64 = 0.005;
 
 const ARCHITECTURE: &str = "general.architecture";
-
-pub fn is_gguf(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC)
-}
-
-/// Whether more of the file is needed than these first bytes.
-pub fn needs_more(bytes: &[u8]) -> bool {
-    matches!(Header::read(bytes), Err(ImportError::Truncated))
-}
 
 /// The names of all the parts, given the name of one, such as `x-00001-of-00003.gguf`.
 pub fn part_names(name: &str) -> Option<Vec<String>> {
@@ -38,7 +30,7 @@ pub fn part_names(name: &str) -> Option<Vec<String>> {
 }
 
 /// A file of an unknown family is read as the `chosen` one, if there is one.
-pub fn import(files: &[&[u8]], chosen: Option<&str>) -> Result<Imported, ImportError> {
+pub fn import(files: Vec<impl Read>, chosen: Option<&str>) -> Result<Imported, ImportError> {
     let Header { metadata, tensors } = join(files)?;
     let architecture = metadata.get(ARCHITECTURE).and_then(Json::as_str).unwrap_or_default();
     let mut warnings = Vec::new();
@@ -70,11 +62,11 @@ pub fn import(files: &[&[u8]], chosen: Option<&str>) -> Result<Imported, ImportE
 }
 
 /// The first part's metadata with every part's tensors.
-fn join(files: &[&[u8]]) -> Result<Header, ImportError> {
+fn join(files: Vec<impl Read>) -> Result<Header, ImportError> {
     let number = |header: &Header, key| header.metadata.get(key).and_then(Json::as_u64);
-    let mut parts = BTreeMap::new();
-    for file in files {
-        let header = Header::read(file)?;
+    let (mut parts, mut allowance) = (BTreeMap::new(), Allowance::default());
+    for mut file in files {
+        let header = Header::read(&mut file, &mut allowance)?;
         if parts.insert(number(&header, "split.no").unwrap_or(0), header).is_some() {
             return Err(ImportError::NotOneModel);
         }

@@ -1,6 +1,8 @@
 //! The command line, run as a program.
 
 mod files;
+#[cfg(target_os = "linux")]
+mod limits;
 mod scenarios;
 
 use std::io::Write;

@@ -140,8 +140,8 @@ fn a_count_is_never_trusted() {
         for huge in [u64::MAX, 1 << 40, 1 << 27] {
             let mut file = header.clone();
             file[at..at + 8].copy_from_slice(&huge.to_le_bytes());
-            let _ =
-                rafter::formats::gguf::import(&[&file], None).map(|it| it.shape.build("").unwrap());
+            let read = rafter::formats::gguf::import(vec![&file[..]], None);
+            assert!(read.ok().is_none_or(|it| it.shape.build("").is_ok()));
         }
     }
 }

@@ -9,7 +9,7 @@ mod formats;
 mod gguf;
 mod keys;
 mod quantize;
-mod writer;
+pub mod writer;
 
 use rafter::answer::{self, Estimate, File};
 use rafter::scenario::{Problem, Scenario};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rafter::formats::gguf::{needs_more, part_names};
+use rafter::formats::gguf::{self, part_names};
 use rafter::model::Format;
 use tempfile::tempdir;
 
@@ -61,8 +61,10 @@ fn every_mix_is_the_size_that_llama_quantize_plans() {
 
 /// The bytes after a file's header. These models' tensors need no padding between them.
 fn data_bytes(file: &[u8]) -> f64 {
-    let lengths: Vec<_> = (32..file.len().min(100_000)).step_by(32).collect();
-    (file.len() - lengths[lengths.partition_point(|&length| needs_more(&file[..length]))]) as f64
+    let mut rest = file;
+    // One part of a split file is read to the end of its header, and only then refused.
+    _ = gguf::import(vec![&mut rest], None);
+    (file.len() - (file.len() - rest.len()).next_multiple_of(32)) as f64
 }
 
 #[test]

@@ -84,6 +84,13 @@ fn it_fits_only_what_the_rows_determine() {
 }
 
 #[test]
+fn a_long_list_of_alternating_speeds_fits_both_phases() {
+    let table = measured(TRUTH, &["llama-3.1-8b"], &["pp512", "tg32"]) + "\n";
+    let calibration = run("", &table.repeat(150)).unwrap();
+    assert!(calibration.rows.iter().all(|it| it.residual.abs() < 0.01), "{}", calibration.link);
+}
+
+#[test]
 fn a_storage_type_gets_its_own_factor_when_formats_disagree() {
     let truth = "device=raspberry-pi-5&runtime.fit=matmul.q8:3&model=llama-3.2-1b";
     let row = |weights| {

@@ -95,6 +95,12 @@ build: 0123abc (3000)";
 }
 
 #[test]
+fn each_of_many_tables_is_read_under_its_own_header() {
+    let tables = "prompt,t/s\n8,50\nt/s,prompt\n50,8\n".repeat(600);
+    assert_eq!(speeds(&tables), ["pp8 50"; 1200].join(", "));
+}
+
+#[test]
 fn plain_tables_come_wide_or_long() {
     for table in [
         "model,prompt,output,prefill_tokens_per_s,decode_tokens_per_s\nqwen3-4b,500,20,1000,50",

@@ -1,0 +1,12 @@
+//! The limit on a file of text.
+
+use std::io::{self, Read};
+
+pub const MAX_BYTES: usize = 10_000_000;
+
+/// Up to one byte past the limit, so that a reader can tell that there is more.
+pub fn head(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
