@@ -8,12 +8,14 @@ export PATH := $(subst : ,:,$(TOOLS:%=$(RAFTER_CACHE)/%/bin:))$(PATH)
 SHELL := /usr/bin/env bash
 
 PORT ?= 8080
+FUZZ_SECONDS ?= 180
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/src/bin/*.rs)))
 PYTHON_FILES := $(shell git ls-files '*.py' 2>/dev/null)
 TRANSFORMERS := $(RAFTER_CACHE)/transformers/bin/python
 CLIPPY := cargo clippy --locked
 
-.PHONY: serve dist test lint test-engine test-browser bench fit time-designs check-transformers
-.PHONY: setup-build setup-test setup-transformers
+.PHONY: serve dist test lint test-engine test-browser bench fuzz fit time-designs check-transformers
+.PHONY: setup-build setup-test setup-fuzz setup-transformers
 .NOTPARALLEL:
 
 serve: setup-build
@@ -29,6 +31,7 @@ test: lint test-engine test-browser
 
 lint: setup-test
 	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	$(CLIPPY) --all-targets -- --deny warnings
 	$(CLIPPY) --target wasm32-unknown-unknown --features web --lib --bin page --bin engine --bin starter -- --deny warnings
 	npx eslint --max-warnings 0
@@ -51,6 +54,13 @@ test-browser: setup-test dist
 bench: setup-test dist
 	node bench/run.js
 
+# Fuzzes each reader in turn, with overflow checks. An input that fails is saved in fuzz/artifacts.
+fuzz: setup-fuzz
+	for target in $(FUZZ_TARGETS); do \
+	  cargo fuzz run --sanitizer none --debug-assertions $$target -- \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=120 -rss_limit_mb=1000 -print_final_stats=1 || exit; \
+	done
+
 # Refits profiles/runtimes to profiles/measurements.
 fit:
 	cargo run --locked --release --example fit-runtimes
@@ -67,5 +77,5 @@ check-transformers: setup-transformers
 	cargo test --locked --test engine models::families
 	$(TRANSFORMERS) tests/transformers/exports.py target/debug/rafter
 
-setup-build setup-test setup-transformers: setup-%:
+setup-build setup-test setup-fuzz setup-transformers: setup-%:
 	@scripts/setup.sh $*

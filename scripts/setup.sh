@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for a stage: `setup.sh build|test|transformers`.
+# Installs what is missing for a stage: `setup.sh build|test|fuzz|transformers`.
 # The Makefile runs this, and puts the folders under $RAFTER_CACHE on the PATH.
 set -euo pipefail
 
@@ -75,6 +75,11 @@ test_tools() {
     fail "install actionlint: https://github.com/rhysd/actionlint"
 }
 
+fuzz_tools() {
+  has c++ || system g++ gcc || fail "install a C++ compiler, which builds libFuzzer"
+  has cargo-fuzz || crate checks cargo-fuzz
+}
+
 transformers() {
   local python=$RAFTER_CACHE/transformers/bin/python
   "$python" -c "import torch, transformers" 2>/dev/null && return
@@ -85,5 +90,6 @@ transformers() {
 build_tools
 case $1 in
 test) test_tools ;;
+fuzz) fuzz_tools ;;
 transformers) transformers ;;
 esac
