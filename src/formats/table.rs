@@ -90,9 +90,7 @@ impl Table {
         Ok(None)
     }
 
-    /// A cell's number, which must pass `allowed`; `wanted` says what does, as in "a number above 0".
-    ///
-    /// `1,024` is read by the table's other numbers, or else as the one reading that is allowed.
+    /// A cell's number, which must pass `allowed`.
     pub fn number(
         &self,
         row: &Row,
@@ -101,16 +99,7 @@ impl Table {
         allowed: &dyn Fn(f64) -> bool,
     ) -> Result<f64, TableError> {
         let (name, cell) = (self.header.text(column), row.text(column));
-        let mut readings = numeral::readings(cell, self.decimal);
-        readings.retain(|&value| allowed(value));
-        match readings[..] {
-            [value] => Ok(value),
-            [one, other] => Err(row.error(format!(
-                "{name} \"{cell:.40}\" could be {one} or {other}; write it as one of those"
-            ))),
-            _ if cell.is_empty() => Err(row.error(format!("{name} is empty; it must be {wanted}"))),
-            _ => Err(row.error(format!("{name} is \"{cell:.40}\"; it must be {wanted}"))),
-        }
+        number(name, cell, self.decimal, wanted, allowed).map_err(|cause| row.error(cause))
     }
 }
 
@@ -141,6 +130,26 @@ impl Row {
     fn has_number(&self) -> bool {
         let mut means = self.cells.iter().filter_map(|cell| cell.split('±').next());
         means.any(|mean| !numeral::readings(mean, None).is_empty())
+    }
+}
+
+/// The one reading of a cell that passes `allowed`; `wanted` says what does: "a number above 0".
+pub fn number(
+    name: &str,
+    cell: &str,
+    decimal: Option<Mark>,
+    wanted: &str,
+    allowed: &dyn Fn(f64) -> bool,
+) -> Result<f64, String> {
+    let mut readings = numeral::readings(cell, decimal);
+    readings.retain(|&value| allowed(value));
+    match readings[..] {
+        [value] => Ok(value),
+        [one, other] => Err(format!(
+            "{name:.40} \"{cell:.40}\" could be {one} or {other}; write it as one of those"
+        )),
+        _ if cell.is_empty() => Err(format!("{name:.40} is empty; it must be {wanted}")),
+        _ => Err(format!("{name:.40} is \"{cell:.40}\"; it must be {wanted}")),
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{BadRow, BenchError};
 use crate::formats::json::Bounded;
 use crate::formats::numeral::{self, Mark};
-use crate::formats::table::{MAX_ROWS, Row, Table, TableError};
+use crate::formats::table::{self, MAX_ROWS, Row, Table, TableError};
 use crate::workload::MAX_CONTEXT;
 
 pub const SPEED: &[&str] = &["avg_ts", "t/s", "tokens_per_s", "tokens/s", "tok/s", "speed"];
@@ -73,18 +73,12 @@ impl Record {
         allowed: &dyn Fn(f64) -> bool,
     ) -> Result<Option<f64>, BadRow> {
         let cell = self.text(names);
-        let mut readings = numeral::readings(mean(cell), self.decimal);
-        readings.retain(|&value| allowed(value));
-        let shown: String = cell.chars().take(40).collect();
-        match readings[..] {
-            _ if cell.is_empty() => Ok(None),
-            [value] => Ok(Some(value)),
-            [one, other] => Err(self.bad(format!("\"{shown}\" could be {one} or {other}"))),
-            _ => {
-                let name = names.iter().find(|name| self.has(&[name])).unwrap_or(&names[0]);
-                Err(self.bad(format!("{name} is \"{shown}\"; it must be {wanted}")))
-            }
+        if cell.is_empty() {
+            return Ok(None);
         }
+        let name = names.iter().find(|name| self.has(&[name])).unwrap_or(&names[0]);
+        let value = table::number(name, mean(cell), self.decimal, wanted, allowed);
+        value.map(Some).map_err(|cause| self.bad(cause))
     }
 }
 

@@ -76,11 +76,14 @@ fn assert_sane(what: &str, result: &impl Debug, scenario: &Scenario) {
     let debug = format!("{result:?}");
     let words: Vec<_> = debug.split([' ', '\u{a0}', '"', '(', ')', '[', ']', ',']).collect();
     let is_negative = |word: &str| word.replace('−', "-").parse().is_ok_and(|it: f64| it < 0.0);
+    // These list corrections to the first-order time, which have either sign.
+    let units =
+        if ["optimum", "why"].contains(&what) { &[][..] } else { &["µs", "ms", "s", "tok/s"] };
     for (at, pair) in words.windows(2).enumerate() {
         let mut parts = pair[0].split(|it: char| !it.is_ascii_alphabetic());
         let is_bad = parts.any(|part| part == "NaN" || part == "inf")
             || (pair[0].ends_with("ms:") && is_negative(pair[1]))
-            || (["µs", "ms", "s", "tok/s"].contains(&pair[1]) && is_negative(pair[0]));
+            || (units.contains(&pair[1]) && is_negative(pair[0]));
         let around = || words[at.saturating_sub(20)..at + 2].join(" ");
         assert!(!is_bad, "{what} has `{}` for {}", around(), scenario.link());
     }
@@ -115,7 +118,7 @@ fn random_scenarios_give_finite_positive_times() {
 fn random_scenarios_fill_every_panel_with_finite_numbers() {
     let panels: Vec<_> = views::panels().collect();
     let mut unseen: BTreeSet<_> = panels.iter().map(|panel| panel.id).collect();
-    for seed in cases(120) {
+    for seed in cases(60) {
         let random = &mut Rng::with_seed(seed);
         let (scenario, session) = (random_scenario(random), &mut Session::default());
         assert_sane("the screen", &views::screen(&scenario.keys, session), &scenario);

@@ -97,7 +97,7 @@ build: 0123abc (3000)";
 #[test]
 fn each_of_many_tables_is_read_under_its_own_header() {
     let tables = "prompt,t/s\n8,50\nt/s,prompt\n50,8\n".repeat(600);
-    assert_eq!(speeds(&tables), ["pp8 50"; 1200].join(", "));
+    assert_eq!(speeds(&tables), vec!["pp8 50"; 1200].join(", "));
 }
 
 #[test]
@@ -116,10 +116,7 @@ fn plain_tables_come_wide_or_long() {
 #[test]
 fn a_bad_row_is_named_and_spoils_no_other() {
     for (text, expected) in [
-        (
-            MARKDOWN.replace("150.25", "-3"),
-            "line 7: t/s is \"-3 ± 0.50\"; it must be a number above 0",
-        ),
+        (MARKDOWN.replace("150.25", "-3"), "line 7: t/s is \"-3\"; it must be a number above 0"),
         (MARKDOWN.replace("tg32", "xy32"), "line 7: \"xy32 @ d1024\" is not a test"),
         (format!("{}\n{{\"avg_ts\": 1", object(8, 0, 0, 1.0)), "line 2: the JSON is broken"),
         ("prompt,output,tok/s\n8,0,5\n8,8,5".to_owned(), "line 3: add a phase column"),
