@@ -34,6 +34,8 @@ lint: setup-test
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	$(CLIPPY) --all-targets -- --deny warnings
 	$(CLIPPY) --target wasm32-unknown-unknown --features web --lib --bin page --bin engine --bin starter -- --deny warnings
+	@# A check links nothing, so libFuzzer need not be compiled for it.
+	CUSTOM_LIBFUZZER_PATH=./libnone.a $(CLIPPY) --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings
 	npx eslint --max-warnings 0
 	npx tsc --project www/tsconfig.json
 	npx tsc --project www/tsconfig.worker.json

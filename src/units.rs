@@ -116,10 +116,14 @@ impl Seconds {
 
 /// The nearest number of three significant figures.
 pub fn rounded(value: f64) -> f64 {
-    let exponent = value.abs().log10().floor() as i32;
+    rounded_to(3, value)
+}
+
+pub fn rounded_to(figures: i32, value: f64) -> f64 {
+    let shift = (value.abs().log10().floor() as i32).saturating_sub(figures - 1);
     // A power of ten is exact and its reciprocal is not, so small values are multiplied.
-    let unit = 10f64.powi(exponent.abs_diff(2).min(400).cast_signed());
+    let unit = 10f64.powi(shift.unsigned_abs().min(400).cast_signed());
     let nearest =
-        if exponent < 2 { (value * unit).round() / unit } else { (value / unit).round() * unit };
+        if shift < 0 { (value * unit).round() / unit } else { (value / unit).round() * unit };
     if nearest.is_finite() { nearest } else { value }
 }

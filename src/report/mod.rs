@@ -11,7 +11,7 @@ mod text;
 
 pub use field::{Choice, Control, Field, Group};
 pub use number::{
-    bytes, count, flops, grouped, millis, percent, rounded, short, significant, trimmed,
+    between, bytes, count, flops, grouped, millis, percent, rounded, short, significant, trimmed,
 };
 pub use plot::{Axis, Bar, Cell, Ink, Layer, Mark, Plot, Scale, Stroke, Symbol};
 pub use screen::{Card, Content, Inputs, Layout, Outcome, Reply, Request, Screen};

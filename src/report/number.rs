@@ -58,6 +58,13 @@ pub fn flops(flops: f64) -> String {
     scaled(flops, &[(1e12, " T"), (1e9, " G"), (1e6, " M"), (1e3, " k"), (1.0, " ")]) + "FLOP"
 }
 
+/// A range, with a unit that both ends share written once: `82.0–120 ms`.
+pub fn between([low, high]: [f64; 2], write: &dyn Fn(f64) -> String) -> String {
+    let high = write(high);
+    let unit = high.find(' ').map_or("", |at| &high[at..]);
+    format!("{}–{high}", write(low).trim_end_matches(unit))
+}
+
 /// Drops the zeros after the point from a figure that is exact: `4.00 GB` becomes `4 GB`.
 pub fn trimmed(figure: &str) -> String {
     let end = figure.find(|c: char| !c.is_ascii_digit() && !"-,.".contains(c));

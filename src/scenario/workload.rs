@@ -3,7 +3,7 @@
 use super::{Key, Kind, Reader};
 use crate::cost::Budget;
 use crate::profiles::{self, WORKLOADS};
-use crate::units::Bytes;
+use crate::units::{Bytes, rounded_to};
 use crate::workload::{MAX_BATCH, MAX_CONTEXT, Policy, Workload};
 
 pub const WORKLOAD: Key =
@@ -107,7 +107,6 @@ pub fn read_budget(reader: &mut Reader) -> Budget {
 /// Given both a period and a rate, the stricter holds, and the link keeps that one.
 fn read_time(reader: &mut Reader) -> f64 {
     let typed_ms: Option<f64> = reader.optional(&MAX_MS);
-    let shown = |value: f64| format!("{value:.3e}").parse().unwrap_or(value);
     let (max_ms, implied) = match reader.optional::<f64>(&MIN_HZ).map(|hz| 1e3 / hz) {
         Some(period) if typed_ms.is_none_or(|ms| period < ms) => (period, (MAX_MS, period)),
         _ => {
@@ -115,6 +114,6 @@ fn read_time(reader: &mut Reader) -> f64 {
             (ms, (MIN_HZ, 1e3 / ms))
         }
     };
-    reader.imply(implied.0.name, shown(implied.1));
+    reader.imply(implied.0.name, rounded_to(4, implied.1));
     max_ms
 }

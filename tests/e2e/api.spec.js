@@ -21,6 +21,14 @@ test("it gives the reference's figures as plain objects", () => {
   expect(api.search(MILLION).frontier).toHaveLength(870);
 });
 
+test("a search equals the command line's, field for field", () => {
+  for (const link of ["runtime=llama.cpp", "runtime=ideal"]) {
+    const rounded = (_, it) => (typeof it === "number" ? Number(it.toPrecision(9)) : it);
+    const printed = JSON.parse(run(RAFTER, ["search", link, "--json"]), rounded);
+    expect(JSON.parse(JSON.stringify(api.search(link)), rounded)).toStrictEqual(printed);
+  }
+});
+
 test("it runs in a browser without the page", async ({ page }) => {
   await page.goto("./api/rafter.js");
   const frontier = await page.evaluate(async (scenario) => {

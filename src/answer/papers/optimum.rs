@@ -256,10 +256,16 @@ impl Discrete {
         let floor = ideal.model(&model).time.of(budget.objective);
         let (central, judged) =
             (found.cost.time.of(budget.objective), search.judged(budget, &found));
+        let rest = floor - head - counted;
+        let rest_is = if rest < Seconds::ZERO {
+            "Less what the first-order model overcounts"
+        } else {
+            "Prefill attention, activations and every other operator"
+        };
         let time = vec![
             ("Counted by the first-order model", counted),
             ("Output head", head),
-            ("Prefill attention, activations and every other operator", floor - head - counted),
+            (rest_is, rest),
             ("Runtime short of the peaks", central - floor),
             ("Margin for the slow end of the range", judged - central),
         ];

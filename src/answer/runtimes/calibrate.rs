@@ -15,6 +15,7 @@ use crate::profiles::runtimes::{Speed, Speeds, Test};
 use crate::report::significant;
 use crate::scenario::runtime::{self, Fit, Measured};
 use crate::scenario::{Keys, Problem, Scenario};
+use crate::units::rounded_to;
 use crate::workload::Workload;
 
 /// The fit uses about this many of a longer list of speeds.
@@ -189,8 +190,7 @@ fn for_link(trials: &[&Trial]) -> Measured {
         let speeds = &mut groups[at].1.speeds;
         let alike = speeds.iter().filter(|it| it.test.phase() == test.phase()).count();
         if alike < SPEEDS_A_MODEL / 2 && speeds.iter().all(|it| it.test != test) {
-            let tokens_per_s = format!("{tokens_per_s:.3e}").parse().unwrap_or(tokens_per_s);
-            speeds.push(Speed { test, tokens_per_s });
+            speeds.push(Speed { test, tokens_per_s: rounded_to(4, tokens_per_s) });
         }
     }
     let is_new = |at: &usize| groups[..*at].iter().all(|it| it.0 != groups[*at].0);

@@ -3,7 +3,9 @@
 use super::picks::{self, select};
 use super::summary::budgets;
 use crate::answer::{Rows, Verdict};
-use crate::report::{Column, Emphasis, Part, Report, Row, Table, Value, grouped, short};
+use crate::report::{
+    Column, Emphasis, Part, Report, Row, Table, Value, between, grouped, millis, short,
+};
 use crate::scenario::Scenario;
 use crate::search::{Found, MAX_TIES};
 use crate::text;
@@ -15,12 +17,10 @@ pub const PINS_TITLE: &str = "Pinned designs";
 
 const NOTE: &str = "May miss: in budget, but not at the slow end of its range. Extrapolated: outside what the loss law was fitted on.";
 
-const RANGE: &str = "The total's 80% range runs from the fast end to the slow end.";
-
-/// Each figure's title, unit and help.
-fn headings(scenario: &Scenario) -> Vec<(&'static str, &'static str, &'static str)> {
+/// Each figure's title, unit and help. Links sort by a column's place, so a new one goes last.
+fn headings(scenario: &Scenario) -> [(&'static str, &'static str, &'static str); 11] {
     let phases = Phases::of(scenario);
-    let mut headings = vec![
+    [
         ("Layers", "", ""),
         ("Width", "", "The size of the vector that carries each token through the layers."),
         ("FFN ratio", "", "One expert's feed-forward width over the model's width."),
@@ -30,17 +30,9 @@ fn headings(scenario: &Scenario) -> Vec<(&'static str, &'static str, &'static st
         ("Memory", "B", "Weights, cache and working buffers."),
         (phases.prefill, "ms", "The time to read the prompt."),
         (phases.decode, phases.rate, "Steps each second, summed over the batch."),
-        ("Total", "ms", "The whole request."),
-    ];
-    if scenario.runtime.fitted.is_some() {
-        headings.extend([("Fast end", "ms", RANGE), ("Slow end", "ms", RANGE)]);
-    }
-    headings.push((
-        "Loss",
-        "",
-        "Predicted nats a token when trained from scratch. Lower is better.",
-    ));
-    headings
+        ("Total", "ms", "The whole request, and under a calibrated runtime its 80% range."),
+        ("Loss", "", "Predicted nats a token when trained from scratch. Lower is better."),
+    ]
 }
 
 /// The whole frontier, with any best or selected design that is not on it.
@@ -121,6 +113,12 @@ pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
         }));
     }
     let pinned = &verdict.pinned;
+    if scenario.runtime.fitted.is_some() {
+        rows.push(line("80% range of the total".to_owned(), &|pin| {
+            let range = Rows::new(&verdict.search).row(&pinned[pin]).total_ms_range;
+            Value::Text(range.map(|ends| between(ends, &millis)).unwrap_or_default())
+        }));
+    }
     rows.push(line("Within budget".to_owned(), &|pin| {
         Value::text(if verdict.search.meets(&scenario.budget, &pinned[pin]) { "yes" } else { "no" })
     }));
@@ -178,7 +176,8 @@ fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row
 fn values(found: &Found, verdict: &Verdict, scenario: &Scenario) -> Vec<Value> {
     let whole = |count: u32| Value::Number(count.into(), count.to_string());
     let row = Rows::new(&verdict.search).row(found);
-    let mut values = vec![
+    let range = row.total_ms_range.map(|ends| format!(" ({})", between(ends, &millis)));
+    vec![
         whole(row.layers),
         whole(row.width),
         Value::Number(row.ffn_ratio, short(row.ffn_ratio)),
@@ -191,9 +190,7 @@ fn values(found: &Found, verdict: &Verdict, scenario: &Scenario) -> Vec<Value> {
             scenario.workload.decode_rate(found.cost.time.step),
             Phases::of(scenario).rate,
         ),
-        Value::millis(row.total_ms),
-    ];
-    values.extend(row.total_ms_range.into_iter().flatten().map(Value::millis));
-    values.push(Value::loss(row.loss));
-    values
+        Value::Number(row.total_ms, millis(row.total_ms) + &range.unwrap_or_default()),
+        Value::loss(row.loss),
+    ]
 }

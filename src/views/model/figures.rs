@@ -5,7 +5,9 @@ use crate::answer::estimate::{Estimate, Memory, Operator};
 use crate::cost::Bound;
 use crate::law::{FORMULA, Law, Shape};
 use crate::model::Model;
-use crate::report::{Figure, bytes, count, flops, grouped, millis, short, significant, trimmed};
+use crate::report::{
+    Figure, between, bytes, count, flops, grouped, millis, short, significant, trimmed,
+};
 use crate::scenario::Scenario;
 use crate::workload::Phase;
 
@@ -72,10 +74,8 @@ fn spread(
     name: &str,
     write: &dyn Fn(f64) -> String,
 ) -> String {
-    let (Some([low, high]), Some(ideal)) = (range, ideal) else { return String::new() };
-    let high = write(high);
-    let unit = high.find(' ').map_or("", |at| &high[at..]);
-    format!("{}–{high}\n{name} {}", write(low).trim_end_matches(unit), write(ideal))
+    let (Some(range), Some(ideal)) = (range, ideal) else { return String::new() };
+    format!("{}\n{name} {}", between(range, write), write(ideal))
 }
 
 /// A phase's operators, summed by what limits them.

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use rafter::answer::{Session, search};
 use rafter::charts::{Chart, Theme, twin};
 use rafter::commands;
-use rafter::report::{Emphasis, Layer, Part, Reply, Request, Value};
+use rafter::report::{Emphasis, Layer, Part, Reply, Request, rounded};
 use rafter::scenario::{Keys, Scenario};
 
 use super::{actions, assert_says, click, figures, follow, panel, plot, table, words};
@@ -198,18 +198,18 @@ fn a_draft_has_only_the_cards_asked_for_and_draws_them_as_the_whole_screen_does(
 }
 
 #[test]
-fn the_frontier_table_brackets_each_total_with_its_range() {
-    let calibrated = table("designs", &scenario(""));
-    let column = |title| calibrated.columns.iter().position(|it| it.title == title).unwrap();
-    for row in &calibrated.rows {
-        let times =
-            ["Fast end", "Total", "Slow end"].map(|title| match row.values[column(title)] {
-                Value::Number(ms, _) => ms,
-                _ => f64::NAN,
-            });
-        assert!(times[0] < times[1] && times[1] < times[2], "{times:?}");
+fn the_frontier_table_gives_each_total_with_its_range_in_the_column_that_links_sort_by() {
+    for link in ["", "runtime=ideal"] {
+        let (scenario, session) = (scenario(link), &mut Session::default());
+        let fastest = search(&scenario, session).unwrap().frontier.remove(0);
+        let table = table("designs", &scenario);
+        let titles = [9, 10, 11].map(|at| table.columns[at].title.as_str());
+        assert_eq!(titles, ["Total", "Loss", "Note"]);
+        let written = table.rows[0].values[9].words().split([' ', '(', '–']);
+        let times: Vec<f64> = written.filter_map(|word| word.parse().ok()).collect();
+        let exact =
+            [fastest.total_ms].into_iter().chain(fastest.total_ms_range.into_iter().flatten());
+        assert_eq!(times, exact.map(rounded).collect::<Vec<_>>());
+        assert_eq!(times.len(), if link.is_empty() { 3 } else { 1 });
     }
-    let ideal = table("designs", &scenario("runtime=ideal"));
-    assert_eq!(ideal.columns.len(), calibrated.columns.len() - 2);
-    assert!(ideal.rows.iter().all(|row| row.values.len() == ideal.columns.len()));
 }
