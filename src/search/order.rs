@@ -4,17 +4,17 @@ use super::Space;
 use crate::model::Routing;
 
 pub struct Groups {
-    /// The sparsest first: it tends to dominate the rest.
+    /// The fewest active experts first, and of those the sparsest: it tends to dominate the rest.
     routings: Vec<Routing>,
-    /// The first few are spread over the whole range.
+    /// The widest first, and the next few spread over the whole range.
     widths: Vec<(u32, u32)>,
 }
 
 impl Groups {
     pub fn of(space: &Space) -> Self {
         let mut routings = space.routings.clone();
-        routings.sort_by(|a, b| a.sparsity().total_cmp(&b.sparsity()));
-        let mut widths: Vec<_> = (1u32..).zip(space.buildable_widths()).collect();
+        routings.sort_by(|a, b| a.active.cmp(&b.active).then(b.experts.cmp(&a.experts)));
+        let mut widths: Vec<_> = (0u32..).zip(space.buildable_widths().rev()).collect();
         widths.sort_by_key(|(place, _)| place.reverse_bits());
         Self { routings, widths }
     }

@@ -68,7 +68,7 @@ impl Space {
         if table > MAX_FFN_TABLE {
             return Err(BadSpace::Table(table));
         }
-        let widest = self.buildable_widths().last().ok_or(BadSpace::NoWidth(self.head_dim))?;
+        let widest = self.buildable_widths().next_back().ok_or(BadSpace::NoWidth(self.head_dim))?;
         let ffn = self.ffn_ratios.last().map_or(0.0, |ratio| (ratio * f64::from(widest)).round());
         match self.size() {
             _ if ffn > f64::from(MAX_FFN_WIDTH) => Err(BadSpace::FfnWidth(ffn)),
@@ -86,7 +86,7 @@ impl Space {
         shapes * self.routings.len() as f64 * self.layers.len() as f64
     }
 
-    pub fn buildable_widths(&self) -> impl Iterator<Item = u32> {
+    pub fn buildable_widths(&self) -> impl DoubleEndedIterator<Item = u32> {
         self.widths.iter().copied().filter(|width| width.is_multiple_of(self.head_dim))
     }
 
