@@ -16,6 +16,12 @@ const INPUT_MS = 16;
 /** A visitor reads before reaching for the line, while the browser finishes starting. */
 const READING_MS = 2000;
 const DRAG_MS = 5000;
+const GESTURES = [
+  { name: "dragging the budget line", view: "design", card: "frontier" },
+  { name: "dragging it across four devices' frontiers", view: "hardware", card: "devices" },
+  // Nothing on the page drags a search's inputs, so this shows what a slider for one would cost.
+  { name: "a new prompt length, and so a new search, every frame", view: "design", card: "frontier", retypes: "prompt" },
+];
 const CHANGES = 10_000;
 /** The first changes fill caches that have a fixed size. */
 const WARM_UP = 1000;
@@ -76,13 +82,26 @@ function installProbe() {
  * @param {Page} page
  * @param {Site} site
  */
-async function open(page, site) {
-  await page.addInitScript(installProbe);
+async function open(page, site, view = "design") {
   const rafter = new Rafter(page);
-  await rafter.open(`${site.url}#${CALIBRATED}`);
+  await rafter.open(`${site.url}#${CALIBRATED}&view=${view}`);
   /** @type {import("@playwright/test").JSHandle<Probe>} */
   const probe = await page.evaluateHandle("probe");
   return { rafter, probe };
+}
+
+/**
+ * Like a hand, this keeps its pace whether or not the page does.
+ * @param {(count: number) => Promise<unknown>} step
+ */
+async function steadily(step) {
+  const start = performance.now();
+  const steps = [];
+  for (let count = 0; count * INPUT_MS < DRAG_MS; count++) {
+    steps.push(step(count));
+    await new Promise((next) => setTimeout(next, start + (count + 1) * INPUT_MS - performance.now()));
+  }
+  await Promise.all(steps);
 }
 
 /**
@@ -91,41 +110,33 @@ async function open(page, site) {
  * @returns {AsyncGenerator<Figure>}
  */
 export async function* drag(page, site) {
-  const { rafter, probe } = await open(page, site);
-  const { x, y } = await rafter.chart("frontier").budgetLine();
-  await page.mouse.move(x, y);
-  await page.waitForTimeout(READING_MS);
+  await page.addInitScript(installProbe);
   // Playwright's own mouse takes a tenth of a core, which the page would have to share.
   const devtools = await page.context().newCDPSession(page);
-  const held = /** @type {const} */ ({ type: "mouseMoved", button: "left", buttons: 1, y });
-  /** @type {Record<string, (frame: number) => Promise<unknown>>} */
-  const gestures = {
-    "dragging the budget line": (frame) =>
-      devtools.send("Input.dispatchMouseEvent", { ...held, x: x + 124 - 3 * Math.abs((frame % 80) - 40) }),
-    "a new prompt length, and so a new search, every frame": (frame) =>
-      devtools.send("Runtime.evaluate", { expression: `probe.type("prompt", ${700 + frame})` }),
-  };
-  await page.mouse.down();
-  for (const [name, step] of Object.entries(gestures)) {
-    await probe.evaluate((probe) => Object.assign(probe, { latencies: [], longTasks: [] }) && null);
-    // Like a hand, this keeps its pace whether or not the page does.
-    const start = performance.now();
-    const steps = [];
-    for (let frame = 0; frame * INPUT_MS < DRAG_MS; frame++) {
-      steps.push(step(frame));
-      await new Promise((next) => setTimeout(next, start + (frame + 1) * INPUT_MS - performance.now()));
+  for (const { name, view, card, retypes } of GESTURES) {
+    const { rafter, probe } = await open(page, site, view);
+    const { x, y } = await rafter.chart(card).budgetLine();
+    await page.mouse.move(x, y);
+    await page.waitForTimeout(READING_MS);
+    await probe.evaluate((probe) => void (probe.longTasks = []));
+    if (retypes) {
+      const expression = (/** @type {number} */ count) => `probe.type("${retypes}", ${700 + count})`;
+      await steadily((count) => devtools.send("Runtime.evaluate", { expression: expression(count) }));
+    } else {
+      const held = /** @type {const} */ ({ type: "mouseMoved", button: "left", buttons: 1, y });
+      const across = (/** @type {number} */ count) => x + 124 - 3 * Math.abs((count % 80) - 40);
+      await page.mouse.down();
+      await steadily((count) => devtools.send("Input.dispatchMouseEvent", { ...held, x: across(count) }));
+      await page.mouse.up();
     }
-    await Promise.all(steps);
-    await page.mouse.up();
     await rafter.settled();
-    const { latencies, longTasks } = await probe.jsonValue();
-    assert.ok(latencies.length > 30, `only ${latencies.length} inputs were answered`);
+    const { latencies, longTasks } = await probe.evaluate(({ latencies, longTasks }) => ({ latencies, longTasks }));
+    assert.ok(latencies.length > (0.95 * DRAG_MS) / INPUT_MS, `only ${latencies.length} inputs were answered`);
     const [median, high] = [0.5, 0.95].map((share) => quantile(latencies, share));
     yield {
       measure: `input to repainted charts, ${name}`,
       result: `95th percentile ${rounded(high)} ms, median ${rounded(median)} ms`,
-      target: "≤ 33 ms",
-      met: high <= 33,
+      ...(!retypes && { target: "≤ 33 ms", met: high <= 33 }),
     };
     yield {
       measure: "the same, main-thread tasks over 50 ms",
@@ -185,15 +196,16 @@ async function footprint(page) {
  * @returns {AsyncGenerator<Figure>}
  */
 export async function* endurance(page, site) {
+  await page.addInitScript(installProbe);
   const { rafter, probe } = await open(page, site);
-  /** Changes the prompt and the budget by turns, in gestures of ten, and waits for each answer. */
+  /** Changes the prompt and the budget by turns, in gestures of three, and waits for each answer. */
   const change = async (/** @type {number} */ count) => {
     await probe.evaluate(async (probe, count) => {
       for (let turn = 0; turn < count; turn++) {
         const answer = new Promise((answered) => (probe.answered = () => answered(null)));
         const input = probe.type(turn % 2 ? "max_ms" : "prompt", 100 + ((37 * turn) % 997));
         await answer;
-        if (turn % 10 === 9) input.dispatchEvent(new Event("change", { bubbles: true }));
+        if (turn % 3 === 2) input.dispatchEvent(new Event("change", { bubbles: true }));
       }
       probe.latencies = [];
     }, count);

@@ -24,6 +24,10 @@ use crate::scenario::Keys;
 
 pub type Report = Vec<Part>;
 
+pub fn has_chart(report: &[Part]) -> bool {
+    report.iter().any(|part| matches!(part, Part::Chart(_)))
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     /// The answer itself, at most one to a view.

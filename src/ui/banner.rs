@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::browser::Timer;
 use super::controls::outcome;
-use super::dom::{View, button, derived, effect, el, fragment, live, when};
+use super::dom::{View, button, derived, effect, el, fragment, live, text, when};
 use super::state::State;
 use crate::scenario::Problem;
 
@@ -46,7 +46,11 @@ pub fn problems(state: State, problems: RwSignal<Vec<Problem>>) -> View {
             None if state.stale.get() => button("button.link", "Try again", move || state.ask()),
             _ => fragment(),
         };
-        el("p.problem").text(&sentence(problem)).child(remedy)
+        // Odd pieces lie between backticks.
+        let words = sentence(problem);
+        let pieces = words.split('`').zip([false, true].into_iter().cycle());
+        let piece = |(words, is_code)| if is_code { el("code").text(words) } else { text(words) };
+        el("p.problem").children(pieces.map(piece)).child(remedy)
     };
     live(move || fragment().children(problems.read().iter().map(|it| untrack(|| line(it)))))
 }

@@ -48,7 +48,7 @@ pub fn mount() {
 }
 
 /// The answer comes first in the document, then the inputs, then the evidence: the order in which
-/// a phone shows them and a screen reader reads them.
+/// a screen reader reads them.
 fn page(state: State) -> View {
     let cards = move |leading: bool| {
         card::list(state, move || {

@@ -2,6 +2,7 @@
 
 mod command;
 pub mod design;
+mod export_svg;
 pub mod form;
 pub mod hardware;
 pub mod model;
@@ -13,7 +14,8 @@ pub mod runtimes;
 mod screen;
 
 pub use command::{Command, Export};
-pub use screen::{ExportSvg, caption, design_screen, panel, screen};
+pub use export_svg::ExportSvg;
+pub use screen::{caption, design_screen, panel, screen};
 
 use crate::answer::Session;
 use crate::report::{Group, Layout, Report};

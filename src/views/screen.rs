@@ -1,9 +1,7 @@
 //! Assembles what the page shows for a set of typed keys.
 
-use super::{Command, DESIGN, Export, Panel, VIEWS, View, form, panels, policy};
-use crate::answer::{File, Session, warnings};
-use crate::charts::Theme;
-use crate::export::{self, Sheet};
+use super::{DESIGN, Panel, VIEWS, View, form, panels, policy};
+use crate::answer::{Session, warnings};
 use crate::report::{Card, Content, Control, Field, Inputs, Layout, Part, Report, Screen};
 use crate::scenario::{Key, Keys, Problem, Scenario, display, quoted, suggestion};
 
@@ -81,11 +79,11 @@ pub fn caption(scenario: &Scenario) -> String {
     )
 }
 
-fn current_view(scenario: &Scenario) -> &'static View {
+pub(super) fn current_view(scenario: &Scenario) -> &'static View {
     VIEWS.iter().find(|view| view.id == scenario.value(&display::VIEW)).unwrap_or(&VIEWS[0])
 }
 
-fn find(key: &Key, id: &str) -> Result<(&'static View, &'static Panel), Problem> {
+pub(super) fn find(key: &Key, id: &str) -> Result<(&'static View, &'static Panel), Problem> {
     let mut placed = VIEWS.iter().flat_map(|view| view.panels().map(move |panel| (view, panel)));
     placed.find(|(_, panel)| panel.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
         let ids: Vec<_> = panels().map(|panel| panel.id).collect();
@@ -120,65 +118,4 @@ fn inputs(view: &View, scenario: &Scenario) -> Inputs {
         _ => field.clone(),
     };
     Inputs { controls: rows.flatten().map(with_slider).collect(), sidebar }
-}
-
-pub struct ExportSvg;
-
-impl Command for ExportSvg {
-    const NAME: &'static str = "export-svg";
-    const ABOUT: &'static str =
-        "Draw the panel that `chart` names, or the view's first chart, as SVG";
-    type Output = Export;
-
-    fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Export, Problem> {
-        let (view, panel, report) = if let Some(id) = scenario.keys.get(display::CHART.name) {
-            let (view, panel) = find(&display::CHART, id)?;
-            (view, panel, (panel.build)(scenario, session)?)
-        } else {
-            first_chart(scenario, session)?
-        };
-        if report.is_empty() {
-            let message = format!("`{}` has nothing to show for this scenario", panel.id);
-            return Err(Problem::new(display::CHART.name, message));
-        }
-        let mut change = Keys::default().with(display::VIEW.name, view.id);
-        for key in [display::CHART, display::EMBED, display::CONTROLS, display::THEME] {
-            change.set(key.name, "");
-        }
-        if panel.layout == Layout::Fold {
-            change.set(display::OPEN.name, panel.id);
-        }
-        let link = scenario.with(&change)?.link();
-        let theme =
-            if scenario.value(&display::THEME) == "dark" { Theme::Dark } else { Theme::Light };
-        let sheet = Sheet { title: panel.title, caption: &caption(scenario), link: &link, theme };
-        Ok(Export {
-            text: export::svg(&report, &sheet),
-            name: format!("rafter-{}.svg", panel.id),
-            warnings: warnings::common(scenario, &scenario.evaluator()?),
-            link,
-        })
-    }
-
-    fn report(_: &Export, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        Ok(Vec::new())
-    }
-
-    fn file(output: &Export) -> Option<&Export> {
-        Some(output)
-    }
-}
-
-fn first_chart(
-    scenario: &Scenario,
-    session: &mut Session,
-) -> Result<(&'static View, &'static Panel, Report), Problem> {
-    let view = current_view(scenario);
-    for panel in view.panels() {
-        let report = (panel.build)(scenario, session)?;
-        if report.iter().any(|part| matches!(part, Part::Chart(_))) {
-            return Ok((view, panel, report));
-        }
-    }
-    Err(Problem::new(display::CHART.name, format!("the {} view has no chart; name one", view.id)))
 }

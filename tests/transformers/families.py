@@ -154,7 +154,8 @@ def measure(model: Any) -> dict[str, int]:
     def count_matrix(module: Any, inputs: Any) -> None:
         flops[0] += 2 * PREFILL * module.weight.numel()
 
-    for module in decoder.modules():
+    # Llama 4's decoder is the whole model, head and all.
+    for module in (it for it in decoder.modules() if it is not head):
         weight, kind = getattr(module, "weight", None), type(module).__name__
         if kind.endswith("Experts"):
             module.register_forward_pre_hook(count_experts)

@@ -65,7 +65,7 @@ async fn keep_for_correction(state: State, command: String, file: File) {
     if file.size() <= MAX_EDITABLE_BYTES
         && let Some(text) = browser::read_text(&file).await.filter(|text| !text.contains('\0'))
     {
-        state.drafts.write().set(&command, text);
+        state.pasted.write().set(&command, text);
     }
 }
 
@@ -74,9 +74,9 @@ fn drafted(state: State, input: View, name: RwSignal<String>) -> View {
     input
         .attr("required", "required")
         .bind(move |input| {
-            input.set_value(state.drafts.read().get(&name.read()).unwrap_or_default());
+            input.set_value(state.pasted.read().get(&name.read()).unwrap_or_default());
         })
-        .on_value("input", move |text| state.drafts.write().set(&name.read(), text))
+        .on_value("input", move |text| state.pasted.write().set(&name.read(), text))
 }
 
 fn paste_form(state: State, command: RwSignal<String>, example: &str) -> View {

@@ -55,6 +55,10 @@ fn renderer(state: State, place: Place) -> impl Fn(RwSignal<Part>) -> View {
         Part::Table(_) => table::view(state, Box::new(inner!(part, Part::Table(it) => it)), place),
         Part::Fields(_) => controls::fields(state, inner!(part, Part::Fields(fields) => fields)),
         Part::Figures(_) => figures(state, inner!(part, Part::Figures(figures) => figures)),
+        Part::Buttons(_) => {
+            let buttons = inner!(part, Part::Buttons(buttons) => buttons);
+            el("div.buttons").child(keyed(buttons, |_| String::new(), move |it| action(state, it)))
+        }
         Part::Upload(upload) => controls::upload::view(state, upload, place),
         Part::Details(..) => {
             let words = inner!(part, Part::Details(summary, _) => summary);
@@ -89,10 +93,6 @@ fn words(state: State, part: &Part) -> View {
         Part::List(items) => el("ul").children(items.iter().map(|text| written("li", text))),
         Part::Notice(Tone::Note, text) => written("p.notice", text),
         Part::Notice(Tone::Warning, text) => written("p.notice.warning", text),
-        Part::Buttons(buttons) => el("div.buttons").children(buttons.iter().map(|it| {
-            let Button { label, action } = it.clone();
-            button("button", &label, move || state.act(&action))
-        })),
         Part::Code(code) => {
             let copied = code.clone();
             let copy = button("button.quiet", "Copy", move || state.copy(copied.clone(), "Text"));
@@ -100,6 +100,12 @@ fn words(state: State, part: &Part) -> View {
         }
         _ => fragment(),
     }
+}
+
+/// It lasts from one screen to the next, or a press that spans the two would be no click.
+fn action(state: State, it: RwSignal<Button>) -> View {
+    button("button", "", move || state.act(&it.get().action))
+        .bind(move |button| button.set_text(&it.read().label))
 }
 
 /// The name in the `open` key of something that has only words to go by. Their numbers may change.

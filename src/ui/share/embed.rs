@@ -8,7 +8,7 @@ use super::export::svg;
 use super::snippet::{Embed, Form};
 use crate::charts::Theme;
 use crate::export;
-use crate::report::{Card, Field, Part};
+use crate::report::{Card, Field, has_chart};
 use crate::scenario::Keys;
 use crate::ui::browser::{self, address, object, property};
 use crate::ui::card;
@@ -51,7 +51,7 @@ fn fit_to(state: State, embed: &mut Embed) {
     let (screen, inputs) = (state.screen.read(), state.inputs.read());
     embed.controls.retain(|key| inputs.controls.iter().any(|field| field.key == *key));
     if screen.cards.iter().all(|card| card.id != embed.card) {
-        let draws = |card: &&Card| card.parts().iter().any(|it| matches!(it, Part::Chart(_)));
+        let draws = |card: &&Card| has_chart(card.parts());
         let first = screen.cards.iter().find(draws).or(screen.cards.first());
         embed.card = first.map(|card| card.id.clone()).unwrap_or_default();
     }

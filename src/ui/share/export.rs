@@ -11,7 +11,7 @@ use crate::charts::{self, Theme};
 use crate::export::{self, Sheet};
 use crate::report::{Part, Table};
 use crate::ui::browser::{self, closest, property};
-use crate::ui::dom::{View, button, el, fragment, when};
+use crate::ui::dom::{View, button, el, fragment, live};
 use crate::ui::state::{State, page_address};
 use crate::ui::{card, parts};
 
@@ -37,7 +37,10 @@ pub fn export_menu(state: State) -> View {
                 _ = menu.hide_popover();
             }
         })
-        .child(when(move || open.get(), move || entries(state)));
+        .child(live(move || {
+            // What is exported must answer the link that it is marked with.
+            if open.get() && !state.hurried.get() { entries(state) } else { fragment() }
+        }));
     fragment().child(el("button.arrow").attr("popovertarget", "export").text("Export")).child(menu)
 }
 

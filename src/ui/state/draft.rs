@@ -1,18 +1,32 @@
-//! Which cards follow a drag, and how often. The rest catch up when it pauses.
+//! Drafts: the partial screens that let the charts keep up with a drag.
 
-use crate::report::{Card, Part};
+use std::mem::{replace, take};
 
+use crate::report::{Card, Part, Screen, has_chart};
+
+/// Edits that follow each other this closely come from a slider or a held key, and not from typing.
+const RAPID_MS: f64 = 45.0;
 /// Words that change faster than this cannot be read, and hold up the charts.
 const READABLE_MS: f64 = 160.0;
 /// A longer table costs more to keep up than the rest of a screen.
 const SHORT_TABLE: usize = 24;
 
 #[derive(Default)]
-pub struct Pace {
+pub struct Drafts {
+    /// Whether drafts are being asked for, so that a whole screen is owed.
+    pub active: bool,
+    edited_at: f64,
     words_asked_at: f64,
+    /// The last whole screen, while drafts are drawn over it.
+    beneath: Option<Screen>,
 }
 
-impl Pace {
+impl Drafts {
+    pub fn note_edit(&mut self, in_gesture: bool) {
+        let now = js_sys::Date::now();
+        self.active |= now - replace(&mut self.edited_at, now) < RAPID_MS && in_gesture;
+    }
+
     pub fn words_are_due(&mut self) -> bool {
         let now = js_sys::Date::now();
         let due = now - self.words_asked_at >= READABLE_MS;
@@ -21,25 +35,37 @@ impl Pace {
         }
         due
     }
-}
 
-/// The ids of the cards that a draft is to have.
-pub fn wanted(cards: &[Card], with_words: bool) -> Vec<String> {
-    let is_wanted = |card: &&Card| {
-        let parts = card.parts();
-        let is_long = |it: &Part| matches!(it, Part::Table(it) if it.rows.len() > SHORT_TABLE);
-        parts.iter().any(|part| matches!(part, Part::Chart(_)))
-            || with_words && !parts.iter().any(is_long)
-    };
-    cards.iter().filter(is_wanted).map(|card| card.id.clone()).collect()
-}
+    /// Puts each of a draft's cards in the place of its namesake; a whole screen replaces them all.
+    pub fn show(&mut self, shown: &mut Screen, mut next: Screen, is_draft: bool) {
+        if is_draft {
+            self.beneath.get_or_insert_with(|| shown.clone());
+            for card in replace(&mut next.cards, take(&mut shown.cards)) {
+                if let Some(old) = next.cards.iter_mut().find(|old| old.id == card.id) {
+                    *old = card;
+                }
+            }
+        } else {
+            self.beneath = None;
+        }
+        *shown = next;
+    }
 
-/// Puts each of a draft's cards in the place of its namesake.
-pub fn merged(mut shown: Vec<Card>, draft: Vec<Card>) -> Vec<Card> {
-    for card in draft {
-        if let Some(old) = shown.iter_mut().find(|old| old.id == card.id) {
-            *old = card;
+    /// A draft's cards answer different inputs, so it cannot stand as the last good result.
+    pub fn withdraw(&mut self, shown: &mut Screen) {
+        if let Some(whole) = self.beneath.take() {
+            *shown = whole;
         }
     }
-    shown
+}
+
+/// The ids of the cards that a draft is to have. An embed's one card is all there is to watch.
+pub fn wanted(cards: &[Card], with_words: bool) -> Vec<String> {
+    let is_long = |part: &Part| matches!(part, Part::Table(it) if it.rows.len() > SHORT_TABLE);
+    let is_wanted = |card: &&Card| {
+        cards.len() == 1
+            || has_chart(card.parts())
+            || with_words && !card.parts().iter().any(is_long)
+    };
+    cards.iter().filter(is_wanted).map(|card| card.id.clone()).collect()
 }

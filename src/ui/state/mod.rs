@@ -20,6 +20,7 @@ use super::browser::{self, Timer};
 use super::dom::{change, listen};
 use crate::report::{Action, Card, Inputs, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
+use draft::Drafts;
 use history::History;
 
 /// Input that pauses for this long reaches the address bar, so that a reload keeps it.
@@ -54,7 +55,7 @@ pub struct Store {
     /// The keys whose fields are on screen.
     placed: RwSignal<Vec<String>>,
     /// What has been typed into each upload's boxes.
-    pub drafts: RwSignal<Keys>,
+    pub pasted: RwSignal<Keys>,
     pub upload: Job,
     pub download: Job,
     pub toast: RwSignal<String>,
@@ -71,9 +72,7 @@ struct Inner {
     link: Keys,
     /// The keys were changed here, not read from a link.
     edited: bool,
-    /// Edits come hard on each other, so they ask for drafts.
-    drafting: bool,
-    pace: draft::Pace,
+    drafts: Drafts,
 }
 
 impl Store {
@@ -93,7 +92,7 @@ impl Store {
             progress: RwSignal::default(),
             slow_reports: RwSignal::default(),
             placed: RwSignal::default(),
-            drafts: RwSignal::default(),
+            pasted: RwSignal::default(),
             upload: Job::new(),
             download: Job::new(),
             toast: RwSignal::default(),
@@ -114,7 +113,7 @@ impl Store {
         self.inner.update_value(|inner| {
             inner.history = History::arrived();
             inner.edited = false;
-            inner.drafting = false;
+            inner.drafts.active = false;
         });
         let keys = Keys::from_link(link);
         self.refused_link.set(keys.as_ref().err().cloned());
@@ -137,7 +136,7 @@ impl Store {
         *self.keys.write_untracked() = keys;
         let hold = Timer::after(PAUSE_MS, move || self.pause());
         self.inner.update_value(|inner| {
-            inner.drafting |= inner.history.is_held();
+            inner.drafts.note_edit(inner.history.is_held());
             inner.history.continue_gesture(hold);
             inner.edited = true;
         });
@@ -146,12 +145,12 @@ impl Store {
 
     /// Has the next edit ask for a draft, though none came just before it.
     pub fn hurry(&'static self) {
-        self.inner.write_value().drafting = true;
+        self.inner.write_value().drafts.active = true;
     }
 
     pub fn end_gesture(&'static self) {
         let ended = self.inner.write_value().history.end_gesture();
-        if ended || self.inner.read_value().drafting {
+        if ended || self.inner.read_value().drafts.active {
             self.pause();
         }
     }
@@ -190,12 +189,12 @@ impl Store {
         change(self.busy, true);
         let inner = &mut *self.inner.write_value();
         inner.link = keys.clone();
-        let with_words = !inner.drafting || inner.pace.words_are_due();
+        let with_words = !inner.drafts.active || inner.drafts.words_are_due();
         if with_words {
             self.keys.notify();
         }
         if let Some(engine) = &inner.engine {
-            let request = if inner.drafting {
+            let request = if inner.drafts.active {
                 Request::Draft(keys, draft::wanted(&self.screen.read_untracked().cards, with_words))
             } else {
                 Request::Screen(keys)
@@ -212,6 +211,7 @@ impl Store {
                 self.problems.set(vec![problem]);
                 self.stale.set(true);
                 change(self.hurried, false);
+                self.inner.write_value().drafts.withdraw(&mut self.screen.write());
             }
             Reply::Preview(_) | Reply::Panel(_) | Reply::Command(_) => return,
         }
@@ -241,19 +241,19 @@ impl Store {
         let stale = edited && shown.view == screen.view && screen.problems.iter().any(is_new);
         change(self.problems, screen.problems.clone());
         change(self.stale, stale);
-        if !stale {
-            if self.hurried.get_untracked() {
-                screen.cards = draft::merged(take(&mut shown.cards), screen.cards);
-            }
-            change(self.failures, screen.cards.iter().filter_map(Card::failure).cloned().collect());
-            *shown = screen;
+        let drafts = &mut self.inner.write_value().drafts;
+        if stale {
+            drafts.withdraw(shown);
+        } else {
+            drafts.show(shown, screen, self.hurried.get_untracked());
         }
+        change(self.failures, shown.cards.iter().filter_map(Card::failure).cloned().collect());
     }
 
     fn pause(&'static self) {
         self.inner.write_value().history.release();
         self.write_address();
-        if take(&mut self.inner.write_value().drafting) {
+        if take(&mut self.inner.write_value().drafts.active) {
             self.ask();
         }
     }

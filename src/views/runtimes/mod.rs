@@ -23,11 +23,11 @@ pub const CALIBRATE: &[Panel] = &[
     Panel::new("calibration", "Calibration", Layout::Bare, |scenario, _| {
         calibrate::state(scenario)
     }),
+    Panel::new("calibrated-frontier", calibrate::FRONTIER_TITLE, Layout::Full, calibrate::frontier)
+        .slow_if(|scenario| scenario.space.size() > QUICK_FRONTIER),
     Panel::new("calibrate-speed", "Match your device", Layout::Full, |scenario, _| {
         Ok(calibrate::inputs(scenario))
     }),
-    Panel::new("calibrated-frontier", calibrate::FRONTIER_TITLE, Layout::Full, calibrate::frontier)
-        .slow_if(|scenario| scenario.space.size() > QUICK_FRONTIER),
     Panel::new("runtime-terms", "The runtime's parameters", Layout::Fold, |scenario, _| {
         Ok(profile::parameters(scenario))
     }),
