@@ -22,6 +22,7 @@ const HALF_BILLION = {
 
 /** Two times are the same when they differ by less than timing noise does. */
 const SAME = 1.25;
+const ROUNDS = 7;
 
 function numpy() {
   const corpus = process.env.RAFTER_CORPUS;
@@ -68,16 +69,20 @@ async function time(page, scenarios, calls) {
  * @returns {AsyncGenerator<Figure>}
  */
 export async function* search(page, site) {
-  const baseline = numpy();
-  const numpyMs = baseline?.median_ms;
+  await page.goto(`${site.url}api/rafter.js`);
+  // By turns, so that a slow spell of the machine falls on both.
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    rounds.push({ baseline: numpy(), own: (await time(page, [MILLION], 41))[0] });
+  }
+  const [{ baseline, own }] = rounds;
+  const million = { ...own, ms: quantile(rounds.map((it) => it.own.ms), 0.5) };
+  const numpyMs = baseline && quantile(rounds.map((it) => it.baseline?.median_ms ?? NaN), 0.5);
+  if (baseline) assert.equal(million.points, baseline.frontier.length);
   yield {
     measure: "numpy reference, `million` space",
     result: numpyMs ? `${rounded(numpyMs)} ms` : "not run: RAFTER_CORPUS is not set",
   };
-
-  await page.goto(`${site.url}api/rafter.js`);
-  const [million] = await time(page, [MILLION], 101);
-  if (baseline) assert.equal(million.points, baseline.frontier.length);
   yield {
     measure: `\`million\` space (${million.designs.toLocaleString("en")} designs), results included`,
     result: `${rounded(million.ms)} ms${numpyMs ? `, ${rounded(numpyMs / million.ms)}× faster` : ""}`,

@@ -23,3 +23,13 @@ test("a file dropped anywhere goes to the view's own upload, and into its box", 
   await rafter.view("Calibrate");
   await expect(rafter.outcome).toBeVisible();
 });
+
+test("the moved frontier is in sight, unless there is a warning to see first", async ({ rafter, page }) => {
+  await rafter.open("view=calibrate");
+  await rafter.paste("calibrate", SPEEDS);
+  await expect(rafter.chart("calibrated-frontier").canvas).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize({ width: 360, height: 740 });
+  await rafter.open("view=calibrate");
+  await rafter.paste("calibrate", `${SPEEDS}qwen3-0.6b,q4_k_m,64,32,9000000,900000\n`);
+  await expect(rafter.outcome.locator(".warning").first()).toBeInViewport();
+});

@@ -75,15 +75,35 @@ pub fn view(state: State, job: Job) -> View {
     };
     let outcome = move || {
         let dismiss = button("button.close.quiet", "", move || job.dismiss());
-        el("section.outcome.stack")
+        let section = el("section.outcome.stack")
             .attr("aria-label", "Result of the file")
             .child(dismiss.attr("aria-label", "Dismiss"))
             .child(live(failure))
-            .child(parts::list(state, report, Place::Card(RwSignal::default())))
+            .child(parts::list(state, report, Place::Card(RwSignal::default())));
+        reveal_warning(state, job, section.clone());
+        section
     };
     let has_outcome =
         move || matches!(*job.status.read(), Status::Failed(_)) || !job.report.read().is_empty();
     working(job.status, Rc::new(move || job.dismiss())).child(when(has_outcome, outcome))
+}
+
+/// What a file changes can push its warnings out of sight, so this waits for the new screen.
+fn reveal_warning(state: State, job: Job, section: View) {
+    let seen = RwSignal::new(false);
+    effect(move || {
+        job.report.track();
+        seen.set(false);
+    });
+    mounted_effect(move || {
+        if !state.busy.get() && !seen.get() {
+            seen.set(true);
+            let section = section.clone();
+            request_animation_frame(move || {
+                _ = section.query_selector(".warning").ok().flatten().map(|it| reveal(&it));
+            });
+        }
+    });
 }
 
 /// The field of the key that a command failed over, wherever the screen keeps it.

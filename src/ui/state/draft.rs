@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use crate::report::{Card, Part, Screen, has_chart};
+use crate::report::{Card, Content, Part, Screen, has_chart};
 
 /// Edits that follow each other this closely come from a slider or a held key, and not from typing.
 const RAPID_MS: f64 = 45.0;
@@ -17,6 +17,7 @@ pub struct Drafts {
     pub active: bool,
     edited_at: f64,
     words_asked_at: f64,
+    words_owed: bool,
     /// The last whole screen, while drafts are drawn over it.
     beneath: Option<Screen>,
 }
@@ -31,7 +32,7 @@ impl Drafts {
         let now = js_sys::Date::now();
         let due = now - self.words_asked_at >= READABLE_MS;
         if due {
-            self.words_asked_at = now;
+            (self.words_asked_at, self.words_owed) = (now, true);
         }
         due
     }
@@ -40,9 +41,10 @@ impl Drafts {
     pub fn show(&mut self, shown: &mut Screen, mut next: Screen, is_draft: bool) {
         if is_draft {
             self.beneath.get_or_insert_with(|| shown.clone());
+            let with_words = take(&mut self.words_owed);
             for card in replace(&mut next.cards, take(&mut shown.cards)) {
                 if let Some(old) = next.cards.iter_mut().find(|old| old.id == card.id) {
-                    *old = card;
+                    update(old, card, with_words);
                 }
             }
         } else {
@@ -59,13 +61,28 @@ impl Drafts {
     }
 }
 
+/// Without words, a card that has a chart changes nothing else.
+fn update(old: &mut Card, new: Card, with_words: bool) {
+    match (&mut old.content, new.content) {
+        (Content::Ready(old), Content::Ready(new))
+            if !with_words && old.len() == new.len() && has_chart(old) =>
+        {
+            for (old, new) in old.iter_mut().zip(new) {
+                if matches!((&old, &new), (Part::Chart(_), Part::Chart(_))) {
+                    *old = new;
+                }
+            }
+        }
+        (old, new) => *old = new,
+    }
+}
+
 /// The ids of the cards that a draft is to have. An embed's one card is all there is to watch.
 pub fn wanted(cards: &[Card], with_words: bool) -> Vec<String> {
     let is_long = |part: &Part| matches!(part, Part::Table(it) if it.rows.len() > SHORT_TABLE);
     let is_wanted = |card: &&Card| {
-        cards.len() == 1
-            || has_chart(card.parts())
-            || with_words && !card.parts().iter().any(is_long)
+        has_chart(card.parts())
+            || with_words && (cards.len() == 1 || !card.parts().iter().any(is_long))
     };
     cards.iter().filter(is_wanted).map(|card| card.id.clone()).collect()
 }

@@ -96,8 +96,8 @@ fn frontiers(
         "The loss-latency frontier of each of {} devices, with its best design within the budget.",
         devices.len()
     );
-    let mut plot = Plot::new(TITLE, alt, x, y).with(budget_line(scenario));
-    plot.layers.extend(lines.into_iter().chain(bests));
+    let mut plot = Plot::new(TITLE, alt, x, y);
+    plot.layers.extend(lines.into_iter().chain([budget_line(scenario)]).chain(bests));
     Ok(plot)
 }
 
