@@ -106,7 +106,9 @@ impl Rect {
 }
 
 pub fn distance(a: Point, b: Point) -> f64 {
-    (a.0 - b.0).hypot(a.1 - b.1)
+    // `hypot` is a slow library call in WASM, and pixels cannot overflow.
+    let (across, down) = (a.0 - b.0, a.1 - b.1);
+    (across * across + down * down).sqrt()
 }
 
 pub fn along(from: Point, to: Point, share: f64) -> Point {

@@ -114,16 +114,17 @@ impl Labels {
         }
     }
 
-    /// Writes the labels that find room, and says whether every series' did.
+    /// Writes the labels that find room, and gives up with `false` if a series' does not.
     pub fn place(self, palette: &Palette, shapes: &mut Vec<Shape>) -> bool {
         let mut taken = Vec::new();
-        let mut all_named = true;
         for rank in [Rank::Limit, Rank::Prominent, Rank::Series, Rank::Minor] {
             for label in self.wanted.iter().filter(|label| label.rank == rank) {
                 let text = label.font.fit(&label.text, self.area.width() * 0.8);
                 let Some((spot, rect)) = self.best_spot(label, label.font.width(&text), &taken)
                 else {
-                    all_named &= rank != Rank::Series;
+                    if rank == Rank::Series {
+                        return false;
+                    }
                     continue;
                 };
                 if spot.gap >= LEADER_FROM {
@@ -146,7 +147,7 @@ impl Labels {
                 taken.push(rect.grown(2.0));
             }
         }
-        all_named
+        true
     }
 
     fn best_spot(&self, label: &Label, width: f64, taken: &[Rect]) -> Option<(Spot, Rect)> {
@@ -185,7 +186,8 @@ impl Labels {
     /// Whether another named mark, or another named line, is about as near as the label's own.
     fn is_ambiguous(&self, label: &Label, rect: Rect) -> bool {
         let away = |label: &Label| {
-            let distances = label.subject.iter().map(|&at| distance(at, rect.nearest(at)));
+            let distances =
+                label.subject.iter().step_by(2).map(|&at| distance(at, rect.nearest(at)));
             distances.fold(f64::INFINITY, f64::min)
         };
         // Lines of one colour are the pieces of one, as in a roof.
