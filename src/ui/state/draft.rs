@@ -7,7 +7,7 @@ use crate::report::{Card, Content, Part, Screen, has_chart};
 /// Edits that follow each other this closely come from a slider or a held key, and not from typing.
 const RAPID_MS: f64 = 45.0;
 /// Words that change faster than this cannot be read, and hold up the charts.
-const READABLE_MS: f64 = 160.0;
+const READABLE_MS: f64 = 250.0;
 /// A longer table costs more to keep up than the rest of a screen.
 const SHORT_TABLE: usize = 24;
 
