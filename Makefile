@@ -9,7 +9,7 @@ SHELL := /usr/bin/env bash
 
 PORT ?= 8080
 FUZZ_SECONDS ?= 180
-FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/src/bin/*.rs)))
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard .fuzz/src/bin/*.rs)))
 PYTHON_FILES := $(shell git ls-files '*.py' 2>/dev/null)
 TRANSFORMERS := $(RAFTER_CACHE)/transformers/bin/python
 CLIPPY := cargo clippy --locked
@@ -31,11 +31,11 @@ test: lint test-engine test-browser
 
 lint: setup-test
 	cargo fmt --check
-	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo fmt --check --manifest-path .fuzz/Cargo.toml
 	$(CLIPPY) --all-targets -- --deny warnings
 	$(CLIPPY) --target wasm32-unknown-unknown --features web --lib --bin page --bin engine --bin starter -- --deny warnings
 	@# A check links nothing, so libFuzzer need not be compiled for it.
-	CUSTOM_LIBFUZZER_PATH=./libnone.a $(CLIPPY) --manifest-path fuzz/Cargo.toml --target-dir target -- --deny warnings
+	CUSTOM_LIBFUZZER_PATH=./libnone.a $(CLIPPY) --manifest-path .fuzz/Cargo.toml --target-dir target -- --deny warnings
 	npx eslint --max-warnings 0
 	npx tsc --project www/tsconfig.json
 	npx tsc --project www/tsconfig.worker.json
@@ -56,10 +56,10 @@ test-browser: setup-test dist
 bench: setup-test dist
 	node bench/run.js
 
-# Fuzzes each reader in turn, with overflow checks. An input that fails is saved in fuzz/artifacts.
+# Fuzzes each reader in turn, with overflow checks. An input that fails is saved in .fuzz/artifacts.
 fuzz: setup-fuzz
 	for target in $(FUZZ_TARGETS); do \
-	  cargo fuzz run --sanitizer none --debug-assertions $$target -- \
+	  cargo fuzz run --fuzz-dir .fuzz --sanitizer none --debug-assertions $$target -- \
 	    -max_total_time=$(FUZZ_SECONDS) -timeout=120 -rss_limit_mb=1000 -print_final_stats=1 || exit; \
 	done
 

@@ -21,7 +21,8 @@ test.beforeAll(async () => {
 test.afterAll(() => driver?.quit());
 
 const find = (css) => driver.wait(until.elementLocated(By.css(css)), PATIENCE_MS);
-const text = async (css) => (await find(css)).getText();
+// Found and read in one step, because an answer replaces its elements.
+const text = (css) => driver.wait(() => driver.executeScript((it) => document.querySelector(it)?.innerText, css), PATIENCE_MS);
 const settled = () => find('main[aria-busy="false"]');
 const address = () => driver.getCurrentUrl();
 
@@ -31,11 +32,11 @@ async function open(url) {
   await settled();
 }
 
-/** How many pixels of the first chart have been drawn on. */
+/** How many pixels of the first chart differ from its background. */
 async function ink() {
   return driver.executeScript((canvas) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.filter((value, at) => at % 4 === 3 && value > 0).length;
+    return new Uint32Array(data.buffer).filter((pixel, _, all) => pixel !== all[0]).length;
   }, await find("canvas"));
 }
 
