@@ -25,7 +25,7 @@ pub use reader::{On, Reader};
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::cost::{Budget, Evaluator, NoPeak};
+use crate::cost::{Budget, Evaluator, Margin, NoPeak};
 use crate::hardware::{Device, Runtime};
 use crate::law::Law;
 use crate::model::{Formats, Model};
@@ -89,6 +89,11 @@ impl Scenario {
     pub fn new(typed: &Keys) -> Result<Self, Problem> {
         let (scenario, problems) = Self::salvage(typed);
         problems.into_iter().next().map_or(Ok(scenario), Err)
+    }
+
+    /// Whether the budget is held against the slow end of a range.
+    pub fn has_margin(&self) -> bool {
+        self.budget.margin == Margin::Safe && !self.runtime.is_ideal()
     }
 
     pub fn from_link(link: &str) -> Result<Self, Problem> {

@@ -104,14 +104,9 @@ fn slow(state: State, id: String) -> View {
         Reply::Failed(problem) => status.set(Status::Failed(problem)),
         Reply::Screen(_) | Reply::Command(_) => {}
     }));
-    let inputs =
-        move || without(&without(&state.screen.read().keys, &FRAME_KEYS), &["open", "sort"]);
-    let keys = RwSignal::new(inputs());
     // Work that cannot keep up with a drag would only slow it down.
-    effect(move || {
-        if !state.hurried.get() {
-            change(keys, inputs());
-        }
+    let keys = state.at_rest(move || {
+        without(&without(&state.screen.read().keys, &FRAME_KEYS), &["open", "sort"])
     });
     let running = Rc::clone(&engine);
     effect(move || {

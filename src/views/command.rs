@@ -15,7 +15,7 @@ pub trait Command {
     /// What the files that it reads hold, if it reads any.
     const READS: Option<&'static str> = None;
 
-    type Output: Serialize + TS + 'static + 'static;
+    type Output: Serialize + TS + 'static;
 
     fn run(
         scenario: &Scenario,

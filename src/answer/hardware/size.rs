@@ -8,7 +8,6 @@ use super::{Chips, link};
 use crate::analysis::hardware::{MOST, Need, Sizer, Target, Unreachable};
 use crate::answer::verdict::rounded_up;
 use crate::answer::{DesignRow, Rows, policy, warnings};
-use crate::cost::Margin;
 use crate::report::{bytes, grouped, millis, trimmed};
 use crate::scenario::{Problem, Scenario};
 use crate::units::Bytes;
@@ -121,11 +120,7 @@ fn unreachable(obstacle: Unreachable, target: Target, scenario: &Scenario) -> St
             grouped(MOST.bandwidth_gb_s),
             grouped(MOST.tflops),
             millis(time.ms()),
-            if scenario.runtime.is_ideal() || scenario.budget.margin == Margin::None {
-                ""
-            } else {
-                " at the slow end of its range"
-            },
+            if scenario.has_margin() { " at the slow end of its range" } else { "" },
             if scenario.runtime.is_ideal() { "" } else { ", whose fixed costs no chip removes" },
         ),
     }

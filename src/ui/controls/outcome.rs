@@ -8,7 +8,7 @@ use super::on_screen;
 use crate::report::{Part, Report};
 use crate::scenario::Problem;
 use crate::ui::banner::sentence;
-use crate::ui::browser::reveal;
+use crate::ui::browser::{Timer, reveal};
 use crate::ui::dom::{View, button, effect, el, fragment, live, mounted_effect, when};
 use crate::ui::parts::{self, Place};
 use crate::ui::state::{Job, State, Status};
@@ -95,13 +95,14 @@ fn reveal_warning(state: State, job: Job, section: View) {
         job.report.track();
         seen.set(false);
     });
+    let mut scroll = None;
     mounted_effect(move || {
         if !state.busy.get() && !seen.get() {
             seen.set(true);
             let section = section.clone();
-            request_animation_frame(move || {
+            scroll.replace(Timer::before_paint(move || {
                 _ = section.query_selector(".warning").ok().flatten().map(|it| reveal(&it));
-            });
+            }));
         }
     });
 }

@@ -164,7 +164,7 @@ pub fn effect(run: impl FnMut() + 'static) {
 }
 
 /// An effect that first runs once its elements are in the document, and so can be measured.
-pub fn mounted_effect(run: impl Fn() + 'static) {
+pub fn mounted_effect(mut run: impl FnMut() + 'static) {
     let mounted = RwSignal::new(false);
     leptos::task::spawn_local(async move { mounted.set(true) });
     effect(move || {

@@ -48,12 +48,7 @@ pub fn view(state: State, source: impl Fn() -> Plot + 'static, place: Place) -> 
     let twin_id = move || fold_id("table", &plot.read().title);
     let twin = move || {
         // A draft's marks have no tips.
-        let twin = RwSignal::new(charts::twin(&plot.read()));
-        effect(move || {
-            if !state.hurried.get() {
-                change(twin, charts::twin(&plot.read()));
-            }
-        });
+        let twin = state.at_rest(move || charts::twin(&plot.read()));
         table::view(state, Box::new(move || twin.get()), place)
     };
     let toggle = button("button.quiet", "Table", move || state.toggle_open(&twin_id())).bind(

@@ -17,7 +17,7 @@ use leptos::task::spawn_local;
 use web_sys::Event;
 
 use super::browser::{self, Timer};
-use super::dom::{change, listen};
+use super::dom::{change, effect, listen};
 use crate::report::{Action, Card, Inputs, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
 use draft::Drafts;
@@ -270,6 +270,21 @@ impl Store {
     pub fn link(&'static self) -> Keys {
         self.screen.track();
         self.inner.read_value().link.clone()
+    }
+
+    /// A signal that follows a computation, but holds still while the screen is a draft.
+    pub fn at_rest<T: Default + PartialEq + Send + Sync + 'static>(
+        &'static self,
+        compute: impl Fn() -> T + 'static,
+    ) -> RwSignal<T> {
+        let (signal, mut is_first) = (RwSignal::default(), true);
+        effect(move || {
+            let is_due = take(&mut is_first) | !self.hurried.get();
+            if is_due {
+                change(signal, compute());
+            }
+        });
+        signal
     }
 
     pub fn typed(&'static self, key: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Which limit fails when there is no useful answer, and the least budgets that give one.
 
 use super::comparison;
-use super::summary::{has_margin, memory};
+use super::summary::memory;
 use crate::answer::Verdict;
 use crate::answer::verdict::{Aim, Offer};
 use crate::report::{Action, Button, Part, Report, Tone, bytes, millis, trimmed};
@@ -46,7 +46,7 @@ pub fn advice(verdict: &Verdict, scenario: &Scenario) -> Report {
         };
         words.extend([" ", &subject, " needs ", &needs(offer), "."]);
     }
-    if has_margin(scenario) {
+    if scenario.has_margin() {
         words += " These times are the slow ends of 80% ranges.";
     }
     let words = if verdict.shown.is_some() {

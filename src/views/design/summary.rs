@@ -3,7 +3,6 @@
 use super::picks::{self, shape};
 use super::{TIES, caveats, comparison, shortfall};
 use crate::answer::{Session, Verdict, estimate_model};
-use crate::cost::Margin;
 use crate::law::perplexity_gain;
 use crate::report::{Action, Button, Part, Report, Span, Text, bytes, grouped, trimmed};
 use crate::scenario::{Problem, Scenario, space};
@@ -75,17 +74,12 @@ fn binding(verdict: &Verdict, scenario: &Scenario, session: &mut Session) -> Tex
         (false, false) => "raising either limit alone finds nothing better",
     };
     let mut text = text![format!("Best within {}", budgets(verdict, scenario))];
-    if has_margin(scenario) {
+    if scenario.has_margin() {
         let help = "The slow end of a design's 80% range must meet the budget, not only its central estimate.";
         text.0.extend([", ".into(), Span::Term("with margin".to_owned(), help.to_owned())]);
     }
     text.0.push(format!("; {binds}. ").into());
     text
-}
-
-/// Whether the budget is held against the slow end of a range.
-pub fn has_margin(scenario: &Scenario) -> bool {
-    scenario.budget.margin == Margin::Safe && !scenario.runtime.is_ideal()
 }
 
 fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {

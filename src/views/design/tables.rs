@@ -44,8 +44,10 @@ pub fn frontier(verdict: &Verdict, scenario: &Scenario) -> Table {
             designs.insert(designs.partition_point(|found| time(found) <= time(&extra)), extra);
         }
     }
-    let rows =
-        designs.iter().map(|found| row(found, note(found, verdict, scenario), verdict, scenario));
+    let figures = Rows::new(&verdict.search);
+    let rows = designs
+        .iter()
+        .map(|found| row(found, note(found, verdict, scenario), &figures, verdict, scenario));
     Table::new("designs", FRONTIER_TITLE, columns(scenario), rows.collect())
 }
 
@@ -77,8 +79,10 @@ pub fn ties(verdict: &Verdict, scenario: &Scenario) -> Report {
         ("best top-2", ties.top_two),
         ("best dense", verdict.best_dense),
     ];
-    let rows =
-        named.into_iter().filter_map(|(name, found)| Some(row(&found?, name, verdict, scenario)));
+    let figures = Rows::new(&verdict.search);
+    let rows = named
+        .into_iter()
+        .filter_map(|(name, found)| Some(row(&found?, name, &figures, verdict, scenario)));
     let designs = match ties.count {
         1 => "Only one design meets".to_owned(),
         MAX_TIES => format!("At least {} designs meet", grouped(MAX_TIES.into())),
@@ -98,8 +102,9 @@ pub fn ties(verdict: &Verdict, scenario: &Scenario) -> Report {
 
 /// A column for each pinned design. A row has one unit, which its name gives.
 pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
+    let figures = Rows::new(&verdict.search);
     let designs: Vec<_> =
-        verdict.pinned.iter().map(|found| values(found, verdict, scenario)).collect();
+        verdict.pinned.iter().map(|found| values(found, &figures, scenario)).collect();
     let line = |name: String, cell: &dyn Fn(usize) -> Value| {
         Row::new([Value::Text(name)].into_iter().chain((0..designs.len()).map(cell)).collect())
     };
@@ -113,9 +118,9 @@ pub fn pins(verdict: &Verdict, scenario: &Scenario) -> Table {
         }));
     }
     let pinned = &verdict.pinned;
-    if scenario.runtime.fitted.is_some() {
+    if !scenario.runtime.is_ideal() {
         rows.push(line("80% range of the total".to_owned(), &|pin| {
-            let range = Rows::new(&verdict.search).row(&pinned[pin]).total_ms_range;
+            let range = figures.row(&pinned[pin]).total_ms_range;
             Value::Text(range.map(|ends| between(ends, &millis)).unwrap_or_default())
         }));
     }
@@ -156,7 +161,7 @@ fn note(found: &Found, verdict: &Verdict, scenario: &Scenario) -> &'static str {
     }
 }
 
-fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row {
+fn row(found: &Found, note: &str, figures: &Rows, verdict: &Verdict, scenario: &Scenario) -> Row {
     let emphasis = if verdict.shown.is_some_and(|shown| shown.design == found.design) {
         Emphasis::Selected
     } else if verdict.search.meets(&scenario.budget, found) {
@@ -164,7 +169,7 @@ fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row
     } else {
         Emphasis::Muted
     };
-    let mut values = values(found, verdict, scenario);
+    let mut values = values(found, figures, scenario);
     values.push(Value::text(match (note, found.design.is_extrapolated(&scenario.law)) {
         (_, false) => note.to_owned(),
         ("", true) => "extrapolated".to_owned(),
@@ -173,9 +178,9 @@ fn row(found: &Found, note: &str, verdict: &Verdict, scenario: &Scenario) -> Row
     Row::new(values).emphasised(emphasis).on_click(select(&found.design))
 }
 
-fn values(found: &Found, verdict: &Verdict, scenario: &Scenario) -> Vec<Value> {
+fn values(found: &Found, figures: &Rows, scenario: &Scenario) -> Vec<Value> {
     let whole = |count: u32| Value::Number(count.into(), count.to_string());
-    let row = Rows::new(&verdict.search).row(found);
+    let row = figures.row(found);
     let range = row.total_ms_range.map(|ends| format!(" ({})", between(ends, &millis)));
     vec![
         whole(row.layers),
