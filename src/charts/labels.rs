@@ -10,6 +10,8 @@ const HEIGHT: f64 = 14.0;
 pub const CELL: f64 = 3.0;
 /// A label that would cover more than this is left out; its mark's tip still names it.
 const MOST_COVERED: f64 = 24.0;
+/// What it costs to name a mark from the other side of a budget line, which misreports it.
+const ACROSS_BUDGET: f64 = 60.0;
 /// From this distance on, a line leads from a label to its mark.
 const LEADER_FROM: f64 = 9.0;
 
@@ -133,7 +135,7 @@ impl Labels {
                 }
                 if self.on_colour || self.cost(rect) >= f64::from(cost::LINE) {
                     shapes.push(Shape::Rect(rect.grown(1.0), palette.surface.faded(0.85)));
-                    if rect.centre().0 > self.shaded_from {
+                    if self.is_shaded(rect.centre()) {
                         shapes.push(Shape::Rect(rect.grown(1.0), palette.shade));
                     }
                 }
@@ -174,7 +176,10 @@ impl Labels {
             let covered =
                 self.cost(rect) + lead.map(|at| self.cost(Rect::around(at, 0.0, 0.0))).sum::<f64>();
             // What lies just beside a label could be mistaken for its subject.
-            let cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
+            let mut cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
+            if label.rank == Rank::Prominent && self.is_shaded(spot.from) != self.is_shaded(rect.centre()) {
+                cost += ACROSS_BUDGET;
+            }
             let is_clear = || spot.gap >= LEADER_FROM || !self.is_ambiguous(label, rect);
             if cost < least && (must_show || covered <= MOST_COVERED && is_clear()) {
                 (best, least) = (Some((spot, rect)), cost);
@@ -198,6 +203,10 @@ impl Labels {
         };
         let own = away(label);
         own.is_finite() && self.wanted.iter().filter(is_rival).any(|it| away(it) < own + CELL)
+    }
+
+    fn is_shaded(&self, (x, _): Point) -> bool {
+        x > self.shaded_from
     }
 
     fn cost(&self, rect: Rect) -> f64 {

@@ -6,6 +6,7 @@ use super::browser::Timer;
 use super::controls::outcome;
 use super::dom::{View, button, derived, effect, el, fragment, live, text, when};
 use super::state::State;
+use crate::report::Field;
 use crate::scenario::Problem;
 
 const TOAST_MS: i32 = 2500;
@@ -29,25 +30,32 @@ pub fn view(state: State) -> View {
         el("div.notice.warning.banner")
             .attr("role", "alert")
             .child(lead.bind(move |lead| lead.toggle("hidden", state.stale.get())))
-            .child(problems(state, unshown))
+            .child(problems(state, unshown, None))
     };
     live(move || fragment().children(notices.read().iter().map(notice)))
         .child(when(move || !unshown.read().is_empty(), banner))
 }
 
-/// Each problem, and the way out of it.
-pub fn problems(state: State, problems: RwSignal<Vec<Problem>>) -> View {
+/// Each problem, and the way out of it. Beside a field, its label stands in for the key.
+pub fn problems(
+    state: State,
+    problems: RwSignal<Vec<Problem>>,
+    field: Option<RwSignal<Field>>,
+) -> View {
     let line = move |problem: &Problem| {
         let remedy = match problem.key.clone() {
             Some(key) if state.typed(&key).is_some() => {
-                let label = format!("Reset {key}");
+                let label = if field.is_some() { "Reset".into() } else { format!("Reset {key}") };
                 button("button.link", &label, move || state.commit(&|keys| keys.remove(&key)))
             }
             None if state.stale.get() => button("button.link", "Try again", move || state.ask()),
             _ => fragment(),
         };
         // Odd pieces lie between backticks.
-        let words = sentence(problem);
+        let words = match field {
+            Some(field) => sentence(&Problem::new(&field.read().label, &problem.message)),
+            None => sentence(problem),
+        };
         let pieces = words.split('`').zip([false, true].into_iter().cycle());
         let piece = |(words, is_code)| if is_code { el("code").text(words) } else { text(words) };
         el("p.problem").children(pieces.map(piece)).child(remedy)

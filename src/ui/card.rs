@@ -62,7 +62,7 @@ fn view(state: State, card: RwSignal<Card>) -> View {
     };
     let place = Place::Card(RwSignal::new(title.clone()));
     let alert = move || {
-        el("div.notice.warning").attr("role", "alert").child(banner::problems(state, problems))
+        el("div.notice.warning").attr("role", "alert").child(banner::problems(state, problems, None))
     };
     let body = move || {
         when(move || !problems.read().is_empty(), alert)

@@ -5,7 +5,7 @@ test("it is explained beside its field, while the last result stays as stale", a
   const answer = await rafter.headline.innerText();
   for (const wrong of ["0", "-5", "", "fast", "1e999"]) {
     await rafter.set("max_ms", wrong);
-    await expect(rafter.problem("max_ms")).toContainText("max_ms");
+    await expect(rafter.problem("max_ms")).toContainText("Time: must be a number");
     await expect(rafter.input("max_ms")).toHaveAttribute("aria-invalid", "true");
     await expect(rafter.input("max_ms")).toHaveValue(wrong);
     await expect(rafter.headline).toHaveText(answer);

@@ -8,13 +8,15 @@ use crate::answer::{Estimate, warnings};
 use crate::scenario::runtime::RUNTIME;
 use crate::scenario::{Problem, Scenario};
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Serialize, TS)]
 pub struct Ranking {
     pub link: String,
     pub warnings: Vec<String>,
     /// Those that meet the budget, by loss or by time as `rank_by` says; then the late, those that
     /// the model does not fit, and those that cannot be priced.
     pub devices: Vec<RankedDevice>,
+    #[serde(skip)]
+    pub standings: Vec<Standing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -39,11 +41,12 @@ pub struct RankedDevice {
 }
 
 impl Ranking {
-    pub fn new(standings: &[Standing], scenario: &Scenario) -> Result<Self, Problem> {
+    pub fn new(standings: Vec<Standing>, scenario: &Scenario) -> Result<Self, Problem> {
         Ok(Self {
             link: link(scenario)?,
             warnings: warnings::common(scenario, &scenario.evaluator()?),
             devices: standings.iter().map(RankedDevice::new).collect(),
+            standings,
         })
     }
 }

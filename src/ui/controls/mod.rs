@@ -99,7 +99,7 @@ fn view(state: State, field: RwSignal<Field>) -> View {
         .bind(move |frame| frame.set_class("half", is_narrow(&field.read())))
         .child(label)
         .child(input)
-        .child(message.child(banner::problems(state, problems)))
+        .child(message.child(banner::problems(state, problems, Some(field))))
 }
 
 fn is_narrow(field: &Field) -> bool {

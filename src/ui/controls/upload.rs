@@ -70,7 +70,7 @@ async fn keep_for_correction(state: State, command: String, file: File) {
 }
 
 /// Keeps what is typed into a box under a name, where it outlasts the box.
-fn drafted(state: State, input: View, name: RwSignal<String>) -> View {
+fn remembered(state: State, input: View, name: RwSignal<String>) -> View {
     input
         .attr("required", "required")
         .bind(move |input| {
@@ -80,7 +80,7 @@ fn drafted(state: State, input: View, name: RwSignal<String>) -> View {
 }
 
 fn paste_form(state: State, command: RwSignal<String>, example: &str) -> View {
-    let text = drafted(state, el("textarea"), command)
+    let text = remembered(state, el("textarea"), command)
         .attr("aria-label", "Text to read")
         .attr("rows", "4")
         .attr("wrap", "off")
@@ -100,7 +100,7 @@ fn paste_form(state: State, command: RwSignal<String>, example: &str) -> View {
 }
 
 fn fetch_form(state: State, command: RwSignal<String>) -> View {
-    let name = drafted(state, text_input(), RwSignal::new("repository".to_owned()))
+    let name = remembered(state, text_input(), RwSignal::new("repository".to_owned()))
         .attr("aria-label", "Hugging Face repository")
         .attr("placeholder", "owner/name or URL");
     el("form.inline").child(name.clone()).child(el("button").text("Fetch")).on_submit(move || {

@@ -17,13 +17,12 @@ impl Command for Compare {
     type Output = Ranking;
 
     fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Ranking, Problem> {
-        Ranking::new(&compared_by_merit(scenario, session), scenario)
+        Ranking::new(compared_by_merit(scenario, session), scenario)
     }
 
-    fn report(_: &Ranking, scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
-        let standings = compared_by_merit(scenario, session);
-        let mut report = summary::report(&standings, scenario)?;
-        report.push(Part::Table(table::side_by_side(&standings, scenario)));
+    fn report(ranked: &Ranking, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+        let mut report = summary::report(&ranked.standings, scenario)?;
+        report.push(Part::Table(table::side_by_side(&ranked.standings, scenario)));
         Ok(report)
     }
 
@@ -40,18 +39,17 @@ impl Command for Rank {
     type Output = Ranking;
 
     fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Ranking, Problem> {
-        Ranking::new(&ranking(scenario, session), scenario)
+        Ranking::new(ranking(scenario, session), scenario)
     }
 
     fn report(
         ranked: &Ranking,
         scenario: &Scenario,
-        session: &mut Session,
+        _: &mut Session,
     ) -> Result<Report, Problem> {
-        let standings = ranking(scenario, session);
-        let mut report = vec![Part::Paragraph(text![table::finding(&standings, scenario)])];
+        let mut report = vec![Part::Paragraph(text![table::finding(&ranked.standings, scenario)])];
         report.extend(warnings(&ranked.warnings));
-        report.push(Part::Table(table::side_by_side(&standings, scenario)));
+        report.push(Part::Table(table::side_by_side(&ranked.standings, scenario)));
         Ok(report)
     }
 
