@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { REPLY, REQUEST } from "../scripts/protocol.js";
 import { Rafter } from "../tests/e2e/rafter.js";
 import { megabytes, quantile, rounded } from "./figure.js";
 
@@ -25,12 +26,15 @@ const GESTURES = [
 const CHANGES = 10_000;
 /** The first changes fill caches that have a fixed size. */
 const WARM_UP = 1000;
+/** The most that the second half may add: 20 bytes a change, less than any object kept for each. */
+const MOST_GROWTH = 100_000;
 
 /**
  * Runs in the page. An input is done when the frame after its answer has been painted; inputs that
  * arrive while the worker is busy wait for the next request, and that wait counts.
+ * @param {{ REQUEST: typeof REQUEST, REPLY: typeof REPLY }} protocol
  */
-function installProbe() {
+function installProbe({ REQUEST, REPLY }) {
   /** @type {Probe} */
   const probe = {
     latencies: [],
@@ -57,15 +61,13 @@ function installProbe() {
     probe.longTasks.push(...list.getEntries().map((task) => task.duration));
   }).observe({ type: "longtask" });
 
-  // The first byte of a message is its variant in `Request` or `Reply`.
-  const [SCREEN_REQUEST, DRAFT_REQUEST, SCREEN_REPLY] = [0, 3, 2];
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (/** @type {{ request?: Uint8Array }} */ message) {
-    if (message.request?.[0] === SCREEN_REQUEST || message.request?.[0] === DRAFT_REQUEST) {
+    if (message.request?.[0] === REQUEST.screen || message.request?.[0] === REQUEST.draft) {
       const inputs = waiting.splice(0);
       const painted = () => probe.latencies.push(...inputs.map((at) => performance.now() - at));
       const listener = (/** @type {MessageEvent} */ { data }) => {
-        if (data[0] !== SCREEN_REPLY) return;
+        if (data[0] !== REPLY.screen) return;
         this.removeEventListener("message", listener);
         const { port1, port2 } = new MessageChannel();
         port1.onmessage = () => (painted(), port1.close());
@@ -110,7 +112,7 @@ async function steadily(step) {
  * @returns {AsyncGenerator<Figure>}
  */
 export async function* drag(page, site) {
-  await page.addInitScript(installProbe);
+  await page.addInitScript(installProbe, { REQUEST, REPLY });
   // Playwright's own mouse takes a tenth of a core, which the page would have to share.
   const devtools = await page.context().newCDPSession(page);
   for (const { name, view, card, retypes } of GESTURES) {
@@ -196,7 +198,7 @@ async function footprint(page) {
  * @returns {AsyncGenerator<Figure>}
  */
 export async function* endurance(page, site) {
-  await page.addInitScript(installProbe);
+  await page.addInitScript(installProbe, { REQUEST, REPLY });
   const { rafter, probe } = await open(page, site);
   /** Changes the prompt and the budget by turns, in gestures of three, and waits for each answer. */
   const change = async (/** @type {number} */ count) => {
@@ -213,11 +215,12 @@ export async function* endurance(page, site) {
     await rafter.set("max_ms", 100);
     return footprint(page);
   };
-  const [early, late] = [await change(WARM_UP), await change(CHANGES - WARM_UP)];
+  const samples = [await change(WARM_UP), await change(CHANGES / 2 - WARM_UP), await change(CHANGES / 2)];
+  const [early, middle, late] = samples;
   yield {
-    measure: `memory after ${rounded(WARM_UP)} and ${rounded(CHANGES)} input changes`,
-    result: `${megabytes(early.bytes)} and ${megabytes(late.bytes)}; ${early.nodes} and ${late.nodes} DOM nodes`,
-    target: "flat (within 10%)",
-    met: late.bytes <= 1.1 * early.bytes && late.nodes <= 1.1 * early.nodes,
+    measure: `memory after ${rounded(WARM_UP)}, ${rounded(CHANGES / 2)} and ${rounded(CHANGES)} input changes`,
+    result: `${samples.map(({ bytes }) => megabytes(bytes)).join(", ")}; ${samples.map(({ nodes }) => nodes).join(", ")} DOM nodes`,
+    target: `flat (under ${MOST_GROWTH / 1000} kB in the second half)`,
+    met: late.bytes - middle.bytes < MOST_GROWTH && late.nodes <= 1.1 * early.nodes,
   };
 }

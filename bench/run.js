@@ -22,6 +22,7 @@ for (const [name, part] of Object.entries(PARTS)) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
   for await (const { measure, result, target = "", met } of part(page, site)) {
     console.log(`| ${measure} | ${result} | ${target} | ${met === undefined ? "" : met ? "yes" : "NO"} |`);
+    if (met === false) process.exitCode = 1;
   }
   await page.close();
   site.close();

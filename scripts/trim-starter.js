@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { REQUEST } from "./protocol.js";
 
 const DESIGN = "l12-d1024-f1024-e1/8-kv4-hd64-v151936";
 const LINKS = [
@@ -39,7 +40,8 @@ function requests(link) {
   const pairs = [...new URLSearchParams(link)];
   const texts = (/** @type {string[]} */ all) => all.flatMap((text) => [text.length, ...Buffer.from(text)]);
   const keys = [pairs.length, ...texts(pairs.flat())];
-  return [Uint8Array.of(0, ...keys), Uint8Array.of(3, ...keys, DRAFTED.length, ...texts(DRAFTED))];
+  const cards = [DRAFTED.length, ...texts(DRAFTED)];
+  return [Uint8Array.of(REQUEST.screen, ...keys), Uint8Array.of(REQUEST.draft, ...keys, ...cards)];
 }
 
 /**

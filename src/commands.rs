@@ -77,7 +77,8 @@ fn outcome<C: Command>(
         ),
     };
     Ok(Outcome {
-        keys: C::new_link(&output).map_or_else(|| Ok(scenario.keys.clone()), Keys::from_link)?,
+        keys: C::link(&output).map_or_else(|| Ok(scenario.keys.clone()), Keys::from_link)?,
+        written: C::WRITES.map(str::to_owned),
         report: C::report(&output, scenario, session)?,
         file_name,
         file_text,

@@ -8,9 +8,9 @@ pub mod precision;
 
 pub mod model;
 
-pub mod hardware;
-
 pub mod workload;
+
+pub mod hardware;
 
 pub mod cost;
 

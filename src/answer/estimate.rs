@@ -147,6 +147,7 @@ impl Operator {
 /// Of the selected design if there is one, and else of the model.
 pub fn estimate(scenario: &Scenario) -> Result<Estimate, Problem> {
     let mut estimate = estimate_model(scenario, &scenario.subject())?;
+    estimate.link = scenario.link_to("model");
     estimate.warnings.extend(policy::unmeasured(scenario));
     Ok(estimate)
 }

@@ -102,7 +102,7 @@ pub fn search(scenario: &Scenario, session: &mut Session) -> Result<SearchResult
     let mut warnings = search_warnings(scenario, &search, frontier.designs, best);
     warnings.extend(super::policy::unmeasured(scenario));
     Ok(SearchResult {
-        link: scenario.link(),
+        link: scenario.link_to("design"),
         warnings,
         designs: frontier.designs as f64,
         best: best.map(|found| rows.row(&found)),

@@ -177,7 +177,9 @@ impl Labels {
                 self.cost(rect) + lead.map(|at| self.cost(Rect::around(at, 0.0, 0.0))).sum::<f64>();
             // What lies just beside a label could be mistaken for its subject.
             let mut cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
-            if label.rank == Rank::Prominent && self.is_shaded(spot.from) != self.is_shaded(rect.centre()) {
+            if label.rank == Rank::Prominent
+                && self.is_shaded(spot.from) != self.is_shaded(rect.centre())
+            {
                 cost += ACROSS_BUDGET;
             }
             let is_clear = || spot.gap >= LEADER_FROM || !self.is_ambiguous(label, rect);

@@ -1,4 +1,6 @@
 //! What the page asks of the engine, and what it gets back.
+//!
+//! Scripts know the variants of [`Request`] and [`Reply`] by their order: see `scripts/protocol.js`.
 
 use serde::{Deserialize, Serialize};
 
@@ -45,8 +47,8 @@ pub struct Screen {
     pub notices: Vec<String>,
     pub views: Vec<Choice>,
     pub view: String,
-    /// The command whose result is this view's JSON export.
-    pub command: String,
+    /// The commands whose results this view exports as JSON.
+    pub results: Vec<Choice>,
     /// Absent from a draft.
     pub inputs: Option<Inputs>,
     /// The device, the runtime and what the loss means, for embeds and exports.
@@ -106,6 +108,8 @@ pub enum Content {
 pub struct Outcome {
     /// The scenario after the command, holding what it imported or fitted.
     pub keys: Keys,
+    /// The key that holds it, whose change makes the report obsolete.
+    pub written: Option<String>,
     pub report: Report,
     /// The file that the command makes, or else its result as JSON.
     pub file_name: String,

@@ -172,6 +172,13 @@ impl Scenario {
         self.keys.to_string()
     }
 
+    /// The same, opening on this view.
+    pub fn link_to(&self, view: &str) -> String {
+        let mut keys = self.keys.clone();
+        keys.extend([(display::VIEW.name, view)]);
+        keys.to_string()
+    }
+
     /// The value in force, whether typed, defaulted or taken from a profile.
     pub fn value(&self, key: &Key) -> &str {
         self.keys.get(key.name).or(self.implied.get(key.name)).unwrap_or(key.default)

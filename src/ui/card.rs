@@ -15,8 +15,13 @@ pub fn list(state: State, cards: impl Fn() -> Vec<Card> + 'static) -> View {
     keyed(cards, |card| card.id.clone(), move |card| view(state, card))
 }
 
-/// What a card is showing, if it has been worked out.
-pub fn report(state: State, card: &Card) -> Option<Report> {
+/// What a card is showing, unless that is a preview or answers earlier keys.
+pub fn finished_report(state: State, card: &Card) -> Option<Report> {
+    let is_slow = matches!(card.content, Content::Slow);
+    report(state, card).filter(|_| !is_slow || state.finished.read().contains(&card.id))
+}
+
+fn report(state: State, card: &Card) -> Option<Report> {
     match &card.content {
         Content::Ready(report) => Some(report.clone()),
         Content::Slow => {
@@ -62,7 +67,9 @@ fn view(state: State, card: RwSignal<Card>) -> View {
     };
     let place = Place::Card(RwSignal::new(title.clone()));
     let alert = move || {
-        el("div.notice.warning").attr("role", "alert").child(banner::problems(state, problems, None))
+        el("div.notice.warning")
+            .attr("role", "alert")
+            .child(banner::problems(state, problems, None))
     };
     let body = move || {
         when(move || !problems.read().is_empty(), alert)
@@ -107,6 +114,13 @@ fn slow(state: State, id: String) -> View {
     // Work that cannot keep up with a drag would only slow it down.
     let keys = state.at_rest(move || {
         without(&without(&state.screen.read().keys, &FRAME_KEYS), &["open", "sort"])
+    });
+    let own = id.clone();
+    effect(move || {
+        let is_done = matches!(*status.read(), Status::Done);
+        let finished = &mut *state.finished.write();
+        finished.retain(|other| *other != own);
+        finished.extend(is_done.then(|| own.clone()));
     });
     let running = Rc::clone(&engine);
     effect(move || {

@@ -14,6 +14,8 @@ pub trait Command {
     const ABOUT: &'static str;
     /// What the files that it reads hold, if it reads any.
     const READS: Option<&'static str> = None;
+    /// The key in which its link holds what it made of them.
+    const WRITES: Option<&'static str> = None;
 
     type Output: Serialize + TS + 'static;
 
@@ -30,10 +32,8 @@ pub trait Command {
         session: &mut Session,
     ) -> Result<Report, Problem>;
 
-    /// The result's link, where it is not the scenario's: with an import or a fit, or in its view.
-    fn new_link(_output: &Self::Output) -> Option<&str> {
-        None
-    }
+    /// The link that opens the result, if it has inputs.
+    fn link(output: &Self::Output) -> Option<&str>;
 
     /// The file that the command makes.
     fn file(_output: &Self::Output) -> Option<&Export> {

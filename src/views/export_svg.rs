@@ -53,6 +53,10 @@ impl Command for ExportSvg {
     fn file(output: &Export) -> Option<&Export> {
         Some(output)
     }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
+    }
 }
 
 fn first_chart(

@@ -6,12 +6,11 @@ use crate::report::{Choice, Control, Field, Group, Part, grouped};
 use crate::scenario::{Key, Kind, Scenario, model, space, workload};
 use crate::text;
 
+pub fn choice((id, label): (&str, &str)) -> Choice {
+    Choice { value: id.to_owned(), label: label.to_owned(), ..Choice::default() }
+}
+
 pub fn field(scenario: &Scenario, key: &Key) -> Field {
-    let choice = |(id, label): (&str, &str)| Choice {
-        value: id.to_owned(),
-        label: label.to_owned(),
-        ..Choice::default()
-    };
     Field {
         key: key.name.to_owned(),
         label: key.label.to_owned(),

@@ -23,6 +23,7 @@ use crate::scenario::{Problem, Scenario};
 
 /// In a larger space, a panel that walks it again would hold up a drag.
 const QUICK_SEARCH: f64 = 2e5;
+const WHOLE: &str = "The whole result";
 
 /// The unit of the page, of an embed and of an exported chart.
 pub struct Panel {
@@ -38,8 +39,8 @@ pub struct Panel {
 
 pub struct View {
     pub id: &'static str,
-    /// The command whose result is the view's JSON export.
-    pub command: &'static str,
+    /// The commands whose results it exports as JSON, each with its name in the menu.
+    pub results: &'static [(&'static str, &'static str)],
     pub sidebar: &'static [fn(&Scenario) -> Group],
     pub panels: &'static [&'static [Panel]],
 }
@@ -61,7 +62,7 @@ impl Panel {
 
 const DESIGN: View = View {
     id: "design",
-    command: "search",
+    results: &[("search", WHOLE)],
     sidebar: &[
         hardware::device,
         software,
@@ -86,7 +87,7 @@ pub const VIEWS: &[View] = &[
     DESIGN,
     View {
         id: "model",
-        command: "estimate",
+        results: &[("estimate", WHOLE)],
         sidebar: &[
             models::model,
             hardware::device,
@@ -106,7 +107,7 @@ pub const VIEWS: &[View] = &[
     },
     View {
         id: "hardware",
-        command: "size",
+        results: &[("compare", "The comparison"), ("size", "The sizing")],
         sidebar: &[
             hardware::device,
             software,
@@ -120,7 +121,7 @@ pub const VIEWS: &[View] = &[
     },
     View {
         id: "calibrate",
-        command: "estimate",
+        results: &[("estimate", WHOLE)],
         sidebar: &[
             hardware::device,
             software,
@@ -134,7 +135,7 @@ pub const VIEWS: &[View] = &[
     },
     View {
         id: "method",
-        command: "accuracy",
+        results: &[("accuracy", WHOLE)],
         sidebar: &[hardware::device, software, form::workload, policy::inputs, form::budget],
         panels: &[papers::METHOD, runtimes::ACCURACY, papers::FINDINGS],
     },

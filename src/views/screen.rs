@@ -3,7 +3,7 @@
 use super::{DESIGN, Panel, VIEWS, View, form, panels, policy};
 use crate::answer::{Session, warnings};
 use crate::report::{Card, Content, Control, Field, Inputs, Layout, Part, Report, Screen};
-use crate::scenario::{Key, Keys, Problem, Scenario, display, quoted, suggestion};
+use crate::scenario::{KEYS, Key, Keys, Problem, Scenario, display, quoted, suggestion};
 
 /// Never fails: what cannot be read is listed, and the rest is shown.
 pub fn screen(typed: &Keys, session: &mut Session) -> Screen {
@@ -29,7 +29,7 @@ fn assemble(
     view: &View,
     embedded: Option<&Panel>,
     scenario: Scenario,
-    problems: Vec<Problem>,
+    mut problems: Vec<Problem>,
     session: &mut Session,
 ) -> Screen {
     let open: Vec<_> = scenario.value(&display::OPEN).split(',').collect();
@@ -47,13 +47,15 @@ fn assemble(
         Control::Select(views) => views,
         _ => Vec::new(),
     };
+    let (named, unknown) = named_controls(&scenario);
+    problems.extend(unknown);
     Screen {
         problems,
         notices: scenario.revised.then(|| warnings::REVISED.to_owned()).into_iter().collect(),
         views,
         view: view.id.to_owned(),
-        command: view.command.to_owned(),
-        inputs: session.draft.is_none().then(|| inputs(view, &scenario)),
+        results: view.results.iter().copied().map(form::choice).collect(),
+        inputs: session.draft.is_none().then(|| inputs(view, &named, &scenario)),
         caption: caption(&scenario),
         cards,
         keys: scenario.keys,
@@ -106,8 +108,26 @@ fn card(panel: &Panel, open: bool, scenario: &Scenario, session: &mut Session) -
     Card { id: panel.id.to_owned(), title: panel.title.to_owned(), layout: panel.layout, content }
 }
 
-/// An embed's controls are those that show in the sidebar, with a slider for the time budget.
-fn inputs(view: &View, scenario: &Scenario) -> Inputs {
+/// The keys that `controls` lists, and the problem with any that does not exist.
+fn named_controls(scenario: &Scenario) -> (Vec<&'static Key>, Option<Problem>) {
+    let (mut named, mut problem) = (Vec::new(), None);
+    for name in scenario.value(&display::CONTROLS).split(',').map(str::trim) {
+        match KEYS.iter().find(|key| key.name == name) {
+            Some(key) => named.push(key),
+            None if name.is_empty() => {}
+            None => {
+                let hint = suggestion(name, KEYS.iter().map(|key| key.name));
+                let message = format!("{} is not a key{hint}", quoted(name));
+                problem = Some(Problem::new(display::CONTROLS.name, message));
+            }
+        }
+    }
+    (named, problem)
+}
+
+/// An embed's controls are those that show in the sidebar, with a slider for the time budget, and
+/// any others that it names.
+fn inputs(view: &View, named: &[&Key], scenario: &Scenario) -> Inputs {
     let sidebar: Vec<_> = view.sidebar.iter().map(|group| group(scenario)).collect();
     let rows = sidebar.iter().flat_map(|group| &group.parts).filter_map(|part| match part {
         Part::Fields(fields) => Some(fields),
@@ -117,5 +137,11 @@ fn inputs(view: &View, scenario: &Scenario) -> Inputs {
         "max_ms" => Field { control: Control::Slider(1.0, 1e5), ..field.clone() },
         _ => field.clone(),
     };
-    Inputs { controls: rows.flatten().map(with_slider).collect(), sidebar }
+    let mut controls: Vec<_> = rows.flatten().map(with_slider).collect();
+    for key in named {
+        if controls.iter().all(|field| field.key != key.name) {
+            controls.push(with_slider(&form::field(scenario, key)));
+        }
+    }
+    Inputs { sidebar, controls }
 }

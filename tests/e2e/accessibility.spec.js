@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "./rafter.js";
 
@@ -23,9 +24,22 @@ for (const colorScheme of ["light", "dark"]) {
           .locator("[data-card], [data-group]")
           .evaluateAll((folds) => folds.map(({ dataset }) => dataset.card ?? dataset.group));
         await rafter.open(`view=${view}&open=${ids.filter(Boolean)}`);
+        const closed = page.locator('details:not([open]) > summary, .plot > [aria-expanded="false"]').filter({ visible: true });
+        while (await closed.count()) await rafter.press(closed.first());
         await expectNoViolation(page);
       });
     }
+
+    test("a phone, with a formula and the outcome of a file", async ({ rafter, page }) => {
+      await page.setViewportSize({ width: 360, height: 740 });
+      for (const [view, file] of [["model", "config.json"], ["calibrate", "bench.md"]]) {
+        await rafter.open(`view=${view}`);
+        await rafter.drop({ [file]: readFileSync(`tests/manual/${file}`) });
+        await expect(rafter.outcome).toBeVisible();
+        if (view === "model") await rafter.press(page.locator("button.figure").first());
+        await expectNoViolation(page);
+      }
+    });
 
     test("problems, the picker, the menu, the dialog and an embed", async ({ rafter, page }) => {
       await rafter.open("colour=red");

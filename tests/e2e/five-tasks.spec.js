@@ -77,9 +77,10 @@ for (const [name, hand] of Object.entries(HANDS)) {
 
     test("find what to train for 100 ms and 4 GB, and leave with its config", async ({ rafter, page }) => {
       const { press, type, button } = user(rafter);
-      await rafter.open();
+      await rafter.open("max_ms=900&max_gb=1");
       await type(rafter.input("max_ms"), "100");
       await type(rafter.input("max_gb"), "4");
+      await expect(rafter.card("answer")).toContainText("Best within 100 ms and 4 GB");
       const [, layers, width] = (await rafter.headline.innerText()).match(/(\d+) layers × (\d+)/);
       const download = page.waitForEvent("download");
       await press(button("Download config.json"));

@@ -33,3 +33,15 @@ test("the moved frontier is in sight, unless there is a warning to see first", a
   await rafter.paste("calibrate", `${SPEEDS}qwen3-0.6b,q4_k_m,64,32,9000000,900000\n`);
   await expect(rafter.outcome.locator(".warning").first()).toBeInViewport();
 });
+
+test("a result stays while its fit does, and the text stays after it", async ({ rafter, page }) => {
+  await rafter.open("view=calibrate");
+  await rafter.paste("calibrate", SPEEDS);
+  await rafter.set("max_ms", 300);
+  await page.goBack();
+  await expect(rafter.input("max_ms")).toHaveValue("100");
+  await expect(rafter.outcome).toBeVisible();
+  await page.goBack();
+  await expect(rafter.outcome).toHaveCount(0);
+  await expect(rafter.upload("calibrate").getByLabel("Text to read")).toHaveValue(SPEEDS);
+});

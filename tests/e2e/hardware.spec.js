@@ -1,4 +1,3 @@
-// @ts-nocheck
 import { expect, test } from "./rafter.js";
 
 const VIEW = "view=hardware&runtime=ideal&weights=f16";
@@ -47,4 +46,11 @@ test("one click on a remedy meets a missed budget", async ({ rafter }) => {
   await rafter.press(rafter.card("remedies").getByText("Cut the output tokens"));
   await expect(rafter.card("remedies")).toHaveCount(0);
   expect((await rafter.keys()).output).toBe("14");
+});
+
+test("the comparison and the sizing are each exported as JSON", async ({ rafter }) => {
+  await rafter.open(`${VIEW}&compare=raspberry-pi-5`);
+  const json = async (title) => JSON.parse((await rafter.export(title, "JSON")).text);
+  expect((await json("The comparison")).devices.map(({ name }) => name)).toEqual(await rafter.column("devices", "Device"));
+  expect((await json("The sizing")).curve.length).toBeGreaterThan(0);
 });

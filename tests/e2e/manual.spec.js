@@ -7,16 +7,14 @@ import { RAFTER, installPackage, run, scratch } from "./support/programs.js";
 
 const PAGES = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter((name) => name.endsWith(".md"));
 const FENCE = /^ *```(\w*)\n(.*?)^ *```$/gms;
-const COMMAND = /^(?:\$ )?((?:.*\| *)?(?:\w+=\$\()?(?:target\/release\/)?rafter .*)$/;
 
 const blocks = (text, languages) =>
   [...text.matchAll(FENCE)].filter(([, it]) => languages.includes(it)).map(([, , code]) => code);
 
 function commandsIn(text) {
-  const lines = blocks(text, ["sh", "bash", "console"]).join("").replaceAll("\\\n", "").split("\n");
-  const commands = lines.flatMap((line) => line.trim().match(COMMAND)?.[1] ?? []);
-  // These need a program or a file of the reader's own.
-  return commands.filter((command) => !/llama-bench |\.gguf\b/.test(command));
+  const lines = blocks(text, ["sh"]).join("").replaceAll("\\\n", "").split("\n");
+  const inline = [...text.matchAll(/`(rafter [\w -]+=[^`]+)`/g)].map(([, command]) => command);
+  return [...lines, ...inline].filter((line) => line.startsWith("rafter "));
 }
 
 function scenariosIn(text) {
@@ -48,7 +46,7 @@ for (const file of PAGES) {
       const cwd = scratch();
       cpSync("tests/manual", cwd, { recursive: true });
       const env = { ...process.env, PATH: `${path.dirname(RAFTER)}${path.delimiter}${process.env.PATH}` };
-      const script = commands.join("\n").replaceAll("target/release/rafter", "rafter");
+      const script = commands.join("\n");
       run("bash", ["-euxo", "pipefail", "-c", script], { cwd, env });
     });
   }

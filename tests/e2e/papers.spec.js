@@ -44,15 +44,16 @@ test("a table with a misnamed column is corrected, fitted and kept in the link",
 });
 
 test("a long bootstrap shows the fit and its progress, and can be cancelled", async ({ rafter }) => {
-  await rafter.open("view=calibrate&runs.resamples=20000&open=fit-law");
+  await rafter.open("view=calibrate&runs.resamples=100000&open=fit-law");
   const upload = rafter.upload("fit-law");
-  await upload.getByLabel("Text to read").fill(RUNS);
+  const runs = syntheticRuns(400);
+  await upload.getByLabel("Text to read").fill(runs);
   await upload.getByRole("button", { name: "Read pasted text" }).click();
   await expect(rafter.outcome).toContainText("Cross-validated RMSE");
   await expect(upload.getByRole("progressbar")).toHaveAttribute("value", /\d/);
   await rafter.press(upload.getByRole("button", { name: "Cancel" }));
   expect((await rafter.keys()).law ?? "paper").toBe("paper");
-  await expect(upload.getByLabel("Text to read")).toHaveValue(RUNS);
+  await expect(upload.getByLabel("Text to read")).toHaveValue(runs);
 
   await upload.getByRole("button", { name: "Read pasted text" }).click();
   await upload.getByRole("button", { name: "Use this fit without a band" }).click();

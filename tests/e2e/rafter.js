@@ -136,15 +136,15 @@ export class Rafter {
     await this.settled();
   }
 
-  /** Drops files, given as for `pick`, on the page or on one of its elements. */
-  async drop(files, target = this.page.locator("header")) {
+  /** Drops files, given as for `pick`, on the page. */
+  async drop(files) {
     const contents = Object.entries(files).map(([name, it]) => [name, [...Buffer.from(it)]]);
     const dataTransfer = await this.page.evaluateHandle((contents) => {
       const data = new DataTransfer();
       for (const [name, bytes] of contents) data.items.add(new File([new Uint8Array(bytes)], name));
       return data;
     }, contents);
-    await target.dispatchEvent("drop", { dataTransfer });
+    await this.page.locator("header").dispatchEvent("drop", { dataTransfer });
     await this.settled();
   }
 
@@ -239,7 +239,7 @@ class Chart {
   }
 }
 
-/** Keeps on each canvas the text drawn since it was last cleared, and a count of its drawings. */
+/** Keeps on each canvas the text drawn since it was last cleared. */
 function recordCanvasText() {
   const context = CanvasRenderingContext2D.prototype;
   const { drawImage, fillText, scale } = context;
@@ -249,7 +249,6 @@ function recordCanvasText() {
   };
   context.scale = function (...factors) {
     [this.canvas.texts, this.behind] = [[...(this.behind ?? [])], null];
-    this.canvas.drawings = (this.canvas.drawings ?? 0) + 1;
     return scale.apply(this, factors);
   };
   context.fillText = function (text, ...place) {

@@ -22,6 +22,15 @@ function expectSame(actual, expected, where = "result") {
   }
 }
 
+/** A repository of the tracked files as they are now, which is what dist/ was built from. */
+function committedCopy() {
+  const cwd = scratch();
+  for (const file of run("git", ["ls-files"]).trim().split("\n")) cpSync(file, path.join(cwd, file));
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"];
+  for (const step of [["init"], ["add", "."], [...author, "commit", "--message=Copy"]]) run("git", step, { cwd });
+  return cwd;
+}
+
 test("the unpacked site, the packed module and the installed command agree", async ({ rafter }) => {
   test.setTimeout(30 * 60_000);
   const outside = scratch();
@@ -29,7 +38,7 @@ test("the unpacked site, the packed module and the installed command agree", asy
   run("tar", ["-xzf", "site.tgz"], { cwd: outside });
   const site = await serve(path.join(outside, "dist"));
   const project = installPackage();
-  const repository = pathToFileURL(".").href;
+  const repository = pathToFileURL(committedCopy()).href;
   const reuse = ["--debug", "--target-dir", TARGET_DIR];
   run("cargo", ["install", "--locked", "--git", repository, "--root", outside, ...reuse], { cwd: outside });
 

@@ -1,22 +1,33 @@
 // Input that comes faster than whole screens do, as from a held key.
 
+import { REQUEST } from "../../scripts/protocol.js";
 import { expect, test } from "./rafter.js";
 
-/** Types each value into a field as soon as the one before has been answered. */
+/** Types the values 20 ms apart, the first two at once, and returns how many drafts that asked for. */
 const rattle = (rafter, key, values) =>
-  rafter.input(key).evaluate(async (input, values) => {
-    for (const value of values) {
-      input.value = value;
-      input.dispatchEvent(new Event("input", { bubbles: true }));
-      await new Promise((next) => setTimeout(next, 20));
-    }
-  }, values);
+  rafter.input(key).evaluate(
+    async (input, { values, draft }) => {
+      const { postMessage } = Worker.prototype;
+      let drafts = 0;
+      Worker.prototype.postMessage = function (message) {
+        drafts += message.request?.[0] === draft;
+        postMessage.call(this, message);
+      };
+      for (const [at, value] of values.entries()) {
+        input.value = value;
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+        if (at > 0) await new Promise((next) => setTimeout(next, 20));
+      }
+      return drafts;
+    },
+    { values, draft: REQUEST.draft },
+  );
 
 const rising = (from, step) => Array.from({ length: 30 }, (_, at) => String(from + step * at));
 
 test("a wrong value at the end leaves a result whose parts agree", async ({ rafter }) => {
   await rafter.open();
-  await rattle(rafter, "max_ms", [...rising(60, 10), "350x"]);
+  expect(await rattle(rafter, "max_ms", [...rising(60, 10), "350x"])).toBeGreaterThan(0);
   await rafter.settled();
   await expect(rafter.staleMark).toBeVisible();
   const [, budget] = (await rafter.card("answer").innerText()).match(/Best within (\d+ ms)/);
@@ -27,7 +38,7 @@ test("a wrong value at the end leaves a result whose parts agree", async ({ raft
 
 test("an export made at once is of the last value", async ({ rafter, page }) => {
   await rafter.open();
-  await rattle(rafter, "prompt", rising(100, 100));
+  expect(await rattle(rafter, "prompt", rising(100, 100))).toBeGreaterThan(0);
   // A tap opens the menu without taking the focus, and so without ending the gesture.
   await page.locator("#export").evaluate((menu) => menu.showPopover());
   const entry = page.locator(".menu").getByRole("group", { name: "Designs on the frontier" });

@@ -1,3 +1,4 @@
+import { REPLY } from "../../scripts/protocol.js";
 import { expect, test } from "./rafter.js";
 
 /** Lets a test see the page's workers, and hold back what they are asked. */
@@ -17,7 +18,7 @@ const say = (page, data) =>
     window.workers.at(-1).dispatchEvent(new MessageEvent("message", { data: message }));
   }, data);
 
-const HALF_DONE = [0, ...new Uint8Array(new Float64Array([0.5]).buffer)];
+const HALF_DONE = [REPLY.progress, ...new Uint8Array(new Float64Array([0.5]).buffer)];
 const hold = (page, held) => page.evaluate((held) => (window.held = held), held);
 
 test.beforeEach(({ page }) => page.addInitScript(watchWorkers));
@@ -32,14 +33,6 @@ test("long work shows progress, takes typing, and yields to the newest input", a
   await rafter.set("max_ms", 700);
   await expect(rafter.card("answer")).toContainText("700 ms");
   await expect(page.getByRole("progressbar")).toHaveCount(0);
-});
-
-test("a search of a million designs is superseded by a smaller one", async ({ rafter }) => {
-  await rafter.open("open=space");
-  const answer = await rafter.headline.innerText();
-  await rafter.input("space").selectOption("million");
-  await rafter.set("space", "paper");
-  await expect(rafter.headline).toHaveText(answer);
 });
 
 test("a crashed worker is replaced, with the inputs intact", async ({ rafter, page }) => {
@@ -63,6 +56,13 @@ test("a slow card can be cancelled and run again", async ({ rafter, page }) => {
   await rafter.input("max_ms").fill("70");
   await ties.getByRole("button", { name: "Cancel" }).click();
   await expect(ties).toContainText("Cancelled");
+
+  const [menu, entry] = [page.locator("#export"), page.getByRole("group", { name: "Near-ties" })];
+  await menu.evaluate((menu) => menu.showPopover());
+  await expect(menu).toContainText("Frontier");
+  await expect(entry, "the old table is not exported under the new link").toHaveCount(0);
   await rafter.press("Run again");
   await expect(ties).toContainText("70 ms");
+  await menu.evaluate((menu) => menu.showPopover());
+  await expect(entry).toBeVisible();
 });

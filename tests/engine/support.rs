@@ -1,9 +1,14 @@
 //! What the tests share.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use proptest::test_runner::{Config, RngSeed};
+use rafter::answer::Session;
+use rafter::report::{Action, Part, Report, Table};
 use rafter::scenario::{Keys, Scenario};
+use rafter::search::{Design, KvHeads, Search};
+use rafter::views;
 
 /// The device of the numpy reference, under the ideal runtime, with memory to spare.
 pub const REFERENCE: &str = "device=custom&device.fp16_tflops=42.5&device.bandwidth_gb_s=204.8\
@@ -20,6 +25,52 @@ pub fn scenario(link: &str) -> Scenario {
 /// The reference device, and then these keys.
 pub fn on_reference(more: &str) -> Scenario {
     scenario(&format!("{REFERENCE}&{more}"))
+}
+
+pub fn panel(id: &str, scenario: &Scenario) -> Report {
+    views::panel(id, scenario, &mut Session::default()).unwrap()
+}
+
+pub fn table(report: &Report) -> &Table {
+    report.iter().find_map(|part| if let Part::Table(it) = part { Some(it) } else { None }).unwrap()
+}
+
+/// The scenario after a click.
+pub fn clicked(scenario: &Scenario, action: &Action) -> Scenario {
+    let Action::Change(change) = action else { panic!("{action:?} changes no keys") };
+    scenario.with(change).unwrap()
+}
+
+/// Every design that the runtime can run, from the space's definition alone.
+pub fn designs(search: &Search) -> BTreeSet<Design> {
+    let Search { space, evaluator, .. } = search;
+    let mut designs = BTreeSet::new();
+    for &width in space.widths.iter().filter(|&width| width % space.head_dim == 0) {
+        let heads = width / space.head_dim;
+        for kv_heads in &space.kv_heads {
+            let kv_heads = if let KvHeads::Count(count) = *kv_heads { count } else { heads };
+            for ratio in space.ffn_ratios.iter().filter(|_| heads % kv_heads == 0) {
+                let ffn_width = (ratio * f64::from(width)).round() as u32;
+                for &routing in &space.routings {
+                    designs.extend(space.layers.iter().map(|&layers| Design {
+                        layers,
+                        width,
+                        ffn_width,
+                        routing,
+                        kv_heads,
+                        head_dim: space.head_dim,
+                        vocab: space.vocab,
+                    }));
+                }
+            }
+        }
+    }
+    designs.retain(|design| {
+        let runs =
+            |block| evaluator.runtime().supports(block, design.width, &evaluator.formats.weights);
+        design.model().blocks.iter().all(|block| runs(block).is_ok())
+    });
+    designs
 }
 
 /// The folder of real configs and measurements, for the checks that run only when it is named.

@@ -13,11 +13,3 @@ pub use ranked::{RankedDevice, Ranking};
 pub use remedies::{Remedy, may_miss, misses, remedies};
 pub use size::{SizePoint, Sizing, size};
 pub use standings::{Priced, Standing, compared, compared_by_merit, ranking, switch};
-
-use crate::scenario::display::VIEW;
-use crate::scenario::{Keys, Problem, Scenario};
-
-/// The scenario in the Hardware view.
-fn link(scenario: &Scenario) -> Result<String, Problem> {
-    Ok(scenario.with(&Keys::default().with(VIEW.name, "hardware"))?.link())
-}

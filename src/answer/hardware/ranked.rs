@@ -3,12 +3,12 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Priced, Standing, link};
+use super::{Priced, Standing};
 use crate::answer::{Estimate, warnings};
 use crate::scenario::runtime::RUNTIME;
 use crate::scenario::{Problem, Scenario};
 
-#[derive(Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct Ranking {
     pub link: String,
     pub warnings: Vec<String>,
@@ -43,7 +43,7 @@ pub struct RankedDevice {
 impl Ranking {
     pub fn new(standings: Vec<Standing>, scenario: &Scenario) -> Result<Self, Problem> {
         Ok(Self {
-            link: link(scenario)?,
+            link: scenario.link_to("hardware"),
             warnings: warnings::common(scenario, &scenario.evaluator()?),
             devices: standings.iter().map(RankedDevice::new).collect(),
             standings,

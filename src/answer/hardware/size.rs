@@ -3,8 +3,8 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::Chips;
 use super::standings::is_supported;
-use super::{Chips, link};
 use crate::analysis::hardware::{MOST, Need, Sizer, Target, Unreachable};
 use crate::answer::verdict::rounded_up;
 use crate::answer::{DesignRow, Rows, policy, warnings};
@@ -75,7 +75,7 @@ pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
     if matches!(target, Target::Model(_)) && !is_supported(scenario) {
         warnings.push(format!("{} may not run this model in this format.", scenario.runtime.name));
     }
-    Ok(Sizing { link: link(scenario)?, warnings, curve })
+    Ok(Sizing { link: scenario.link_to("hardware"), warnings, curve })
 }
 
 fn point(need: &Need, chips: &mut Chips) -> SizePoint {

@@ -12,6 +12,7 @@ use crate::scenario::runtime::{IDEAL, RUNTIME, setup};
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::{Design, Found, Search};
 
+#[derive(Debug)]
 pub struct Standing {
     pub device: Compared,
     /// Whether it is the scenario's own device.
@@ -19,6 +20,7 @@ pub struct Standing {
     pub priced: Result<Priced, Problem>,
 }
 
+#[derive(Debug)]
 pub struct Priced {
     /// The scenario on this device, and the change that leads there.
     pub scenario: Scenario,

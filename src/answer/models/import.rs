@@ -49,7 +49,7 @@ pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> 
         adopted = other;
     }
     Ok(Import {
-        link: adopted.link(),
+        link: adopted.link_to("model"),
         warnings,
         family,
         params: adopted.model.params(),

@@ -77,5 +77,5 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
     let rank = |it: &ReleasedModel| if it.meets() { -it.params.total } else { it.judged_ms };
     models.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     let warnings = warnings::common(scenario, &scenario.evaluator()?);
-    Ok(Released { link: scenario.link(), warnings, models })
+    Ok(Released { link: scenario.link_to("model"), warnings, models })
 }

@@ -83,7 +83,7 @@ pub fn explain(scenario: &Scenario, session: &mut Session) -> Result<Explanation
     };
     let Relaxed { layers, ratio, sparsity, group } = optimum.shape;
     let result = OptimumResult {
-        link: scenario.link(),
+        link: scenario.link_to("design"),
         warnings: optimum_warnings(scenario, &search, &problem, &optimum, best.is_some()),
         layers,
         width: problem.width,

@@ -111,7 +111,7 @@ pub fn accuracy(scenario: &Scenario) -> Accuracy {
     let warnings =
         points.is_empty().then(|| "No cross-validated speed passes these filters.".to_owned());
     Accuracy {
-        link: scenario.link(),
+        link: scenario.link_to("method"),
         warnings: warnings.into_iter().collect(),
         groups,
         worst: worst(&points),

@@ -24,7 +24,7 @@ pub fn read(options: &ArgMatches, reads_files: bool) -> Result<Input, Problem> {
     let (paths, mut words): (Vec<_>, Vec<_>) = words
         .partition(|word| reads_files && (!word.contains(['=', '#']) || Path::new(word).exists()));
     let link = match words.first() {
-        Some(first) if is_link(first) || first.contains('&') => Keys::from_link(words.remove(0))?,
+        Some(first) if is_link(first) || is_fragment(first) => Keys::from_link(words.remove(0))?,
         _ => Keys::default(),
     };
     let overrides = words.into_iter().map(pair).collect::<Result<Keys, _>>()?;
@@ -41,6 +41,11 @@ pub fn read(options: &ArgMatches, reads_files: bool) -> Result<Input, Problem> {
 /// Whether a `#` comes before the first key's value.
 fn is_link(word: &str) -> bool {
     word.split_once('#').is_some_and(|(before, _)| !before.contains('=') || before.contains('?'))
+}
+
+/// Whether it is several keys, and not one whose value holds an `&`.
+fn is_fragment(word: &str) -> bool {
+    word.split('&').skip(1).any(|piece| piece.is_empty() || piece.contains('='))
 }
 
 fn pair(word: &str) -> Result<(&str, &str), Problem> {

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches};
 use rafter::commands::Command;
 use rafter::scenario::{self, Key};
-use rafter::views::model::{Estimate, List};
+use rafter::views::model::Estimate;
 
 pub const ARGUMENTS: &str = "arguments";
 pub const CHECK: &str = "check";
@@ -12,7 +12,6 @@ pub const MODEL_FILE: &str = "model-file";
 pub const OUTPUT: &str = "output";
 
 pub const KEYS: &str = "keys";
-pub const LIST: &str = List::NAME;
 pub const EXPORT_GGUF: &str = "export-gguf";
 pub const GGUF_ABOUT: &str =
     "Make a GGUF of the selected design, or else the best, with random weights, for llama-bench";

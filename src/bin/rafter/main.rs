@@ -60,8 +60,7 @@ fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
         output::write(path, |out| out.write_all(file.text.as_bytes()))?;
     } else {
         print(&export::terminal(&C::report(&output, &scenario, session)?))?;
-        if C::NAME != interface::LIST {
-            let link = C::new_link(&output).map_or_else(|| scenario.link(), str::to_owned);
+        if let Some(link) = C::link(&output) {
             print(&format!("\nLink: #{link}"))?;
         }
     }

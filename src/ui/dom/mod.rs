@@ -1,7 +1,7 @@
 //! Elements bound to leptos signals.
 //!
-//! `view!` compiles separate code for each shape of markup, which for this page comes to a quarter
-//! of its size. Here every element has one type, and every binding is one boxed closure.
+//! `view!` compiles separate code for each shape of markup, which for this page comes to 100 kB.
+//! Here every element has one type, and every binding is one boxed closure.
 
 mod list;
 

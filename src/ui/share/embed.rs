@@ -63,7 +63,8 @@ fn content(state: State, embed: RwSignal<Embed>) -> View {
     let chosen = move || {
         let screen = state.screen.read();
         let card = screen.cards.iter().find(|card| card.id == embed.read().card);
-        card.map(|card| (card.title.clone(), card::report(state, card))).unwrap_or_default()
+        card.map(|card| (card.title.clone(), card::finished_report(state, card)))
+            .unwrap_or_default()
     };
     let snippet = derived(move || {
         let (embed, scenario, (title, report)) = (embed.read(), scenario(), chosen());
@@ -75,7 +76,7 @@ fn content(state: State, embed: RwSignal<Embed>) -> View {
     });
     let save = button("button", "Download SVG", move || {
         let ((title, Some(report)), embed) = (chosen(), embed.read()) else {
-            return state.toast.set("Unfold this card on the page first".to_owned());
+            return state.toast.set("Unfold this card on the page, and let it finish".to_owned());
         };
         let theme = if embed.theme == "dark" { Theme::Dark } else { Theme::Light };
         browser::download(

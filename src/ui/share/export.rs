@@ -9,7 +9,7 @@ use web_sys::{CanvasRenderingContext2d, Event, HtmlCanvasElement, HtmlImageEleme
 
 use crate::charts::{self, Theme};
 use crate::export::{self, Sheet};
-use crate::report::{Part, Table};
+use crate::report::{Choice, Part, Table};
 use crate::ui::browser::{self, closest, property};
 use crate::ui::dom::{View, button, el, fragment, live};
 use crate::ui::state::{State, page_address};
@@ -47,15 +47,18 @@ pub fn export_menu(state: State) -> View {
 fn entries(state: State) -> View {
     let screen = state.screen.read();
     let cards = screen.cards.iter().map(|card| {
-        let report = card::report(state, card).unwrap_or_default();
+        let report = card::finished_report(state, card).unwrap_or_default();
         entries_for(state, &report, &card.id, &card.title)
     });
     let outcome = state.upload.report.read();
-    let save = move || state.download.save(state, &state.screen.read().command);
+    let results = screen.results.iter().map(|Choice { value, label, .. }| {
+        let command = value.clone();
+        entry(label).child(button("button", "JSON", move || state.download.save(state, &command)))
+    });
     fragment()
         .children(cards)
         .child(entries_for(state, &outcome, &state.upload.command.read(), "Result of the file"))
-        .child(entry("The whole result").child(button("button", "JSON", save)))
+        .children(results)
 }
 
 /// `id` names a chart's file, and `heading` stands in for a missing title.

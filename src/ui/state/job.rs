@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::{Engine, State};
+use super::{Engine, State, without};
 use crate::report::{Outcome, Part, Reply, Report, Request};
 use crate::scenario::{Keys, Problem};
 use crate::ui::browser;
@@ -37,6 +37,8 @@ struct Work {
     engine: Option<Engine>,
     /// Kept after a failure, for another try with other keys.
     files: Vec<File>,
+    /// The key that holds the finished result, and its value.
+    written: Option<(String, Option<String>)>,
 }
 
 impl Job {
@@ -76,8 +78,21 @@ impl Job {
         let sent = state.keys.get_untracked();
         self.run(sent.clone(), move |outcome| {
             state.commit(&|keys| *keys = adopted(&outcome.keys, &sent, keys));
+            self.work.write_value().written = outcome.written.map(|key| {
+                let value = outcome.keys.get(&key).map(str::to_owned);
+                (key, value)
+            });
             outcome.report
         });
+    }
+
+    /// Puts the result away once the scenario no longer holds it, as after Back.
+    pub(super) fn expire(self, keys: &Keys) {
+        let is_gone = |(key, value): &(String, Option<String>)| keys.get(key) != value.as_deref();
+        let is_obsolete = self.work.read_value().written.as_ref().is_some_and(is_gone);
+        if is_obsolete && matches!(*self.status.read_untracked(), Status::Done) {
+            self.dismiss();
+        }
     }
 
     /// Reads the files again if the key is the one they were refused over, or one that the
@@ -137,12 +152,14 @@ impl Job {
     }
 }
 
-/// A command's scenario, with whatever was changed on the page while it ran.
+/// A command's scenario in the present view, with whatever was changed on the page while it ran.
 fn adopted(returned: &Keys, sent: &Keys, now: &Keys) -> Keys {
-    let mut keys = returned.clone();
+    let mut keys = without(returned, &["view"]);
     for (name, _) in sent.iter().filter(|(name, _)| now.get(name).is_none()) {
         keys.remove(name);
     }
-    keys.extend(now.iter().filter(|(name, value)| sent.get(name) != Some(value)));
+    keys.extend(
+        now.iter().filter(|(name, value)| *name == "view" || sent.get(name) != Some(value)),
+    );
     keys
 }

@@ -52,6 +52,8 @@ pub struct Store {
     pub progress: RwSignal<Option<f64>>,
     /// The latest reports of the slow cards, by id.
     pub slow_reports: RwSignal<Vec<(String, Report)>>,
+    /// The slow cards whose reports are whole, and answer the present keys.
+    pub finished: RwSignal<Vec<String>>,
     /// The keys whose fields are on screen.
     placed: RwSignal<Vec<String>>,
     /// What has been typed into each upload's boxes.
@@ -91,6 +93,7 @@ impl Store {
             hurried: RwSignal::default(),
             progress: RwSignal::default(),
             slow_reports: RwSignal::default(),
+            finished: RwSignal::default(),
             placed: RwSignal::default(),
             pasted: RwSignal::default(),
             upload: Job::new(),
@@ -234,6 +237,9 @@ impl Store {
             let sound = screen.problems.is_empty() && self.refused_link.read_untracked().is_none();
             if edited || (sound && screen.notices.is_empty()) {
                 self.write_address();
+            }
+            if sound {
+                self.upload.expire(&screen.keys);
             }
         }
         let shown = &mut *self.screen.write();

@@ -95,4 +95,8 @@ impl Command for Search {
         report.push(caveats::scope());
         Ok(report)
     }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
+    }
 }

@@ -26,7 +26,7 @@ impl Command for Compare {
         Ok(report)
     }
 
-    fn new_link(ranked: &Ranking) -> Option<&str> {
+    fn link(ranked: &Ranking) -> Option<&str> {
         Some(&ranked.link)
     }
 }
@@ -42,18 +42,14 @@ impl Command for Rank {
         Ranking::new(ranking(scenario, session), scenario)
     }
 
-    fn report(
-        ranked: &Ranking,
-        scenario: &Scenario,
-        _: &mut Session,
-    ) -> Result<Report, Problem> {
+    fn report(ranked: &Ranking, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         let mut report = vec![Part::Paragraph(text![table::finding(&ranked.standings, scenario)])];
         report.extend(warnings(&ranked.warnings));
         report.push(Part::Table(table::side_by_side(&ranked.standings, scenario)));
         Ok(report)
     }
 
-    fn new_link(ranked: &Ranking) -> Option<&str> {
+    fn link(ranked: &Ranking) -> Option<&str> {
         Some(&ranked.link)
     }
 }

@@ -44,7 +44,7 @@ impl Command for Size {
         Ok(report)
     }
 
-    fn new_link(sizing: &Sizing) -> Option<&str> {
+    fn link(sizing: &Sizing) -> Option<&str> {
         Some(&sizing.link)
     }
 }

@@ -67,6 +67,10 @@ impl Command for Estimate {
         report.push(Part::Table(operators::table(estimate)));
         Ok(report)
     }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
+    }
 }
 
 pub struct List;
@@ -82,5 +86,9 @@ impl Command for List {
 
     fn report(listing: &Listing, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         Ok(listing::report(listing))
+    }
+
+    fn link(_: &Self::Output) -> Option<&str> {
+        None
     }
 }

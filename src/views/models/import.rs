@@ -5,7 +5,7 @@ use crate::answer::{self, File, Session};
 use crate::formats::family::{Entry, Origin};
 use crate::model::Format;
 use crate::report::{Column, Part, Report, Row, Span, Table, Text, Value, count};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Problem, Scenario, model};
 use crate::text;
 use crate::views::Command;
 use crate::views::model::warnings;
@@ -16,6 +16,7 @@ impl Command for ImportModel {
     const NAME: &'static str = "import-model";
     const ABOUT: &'static str = "Read a model, and show what was read, defaulted and ignored";
     const READS: Option<&'static str> = Some("a config.json, or a GGUF's parts");
+    const WRITES: Option<&'static str> = Some(model::MODEL.name);
     type Output = Import;
 
     fn run(scenario: &Scenario, files: Vec<File>, _: &mut Session) -> Result<Import, Problem> {
@@ -46,7 +47,7 @@ impl Command for ImportModel {
         Ok(report)
     }
 
-    fn new_link(import: &Import) -> Option<&str> {
+    fn link(import: &Import) -> Option<&str> {
         Some(&import.link)
     }
 }

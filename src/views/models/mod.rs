@@ -15,7 +15,7 @@ use super::model::warnings;
 use super::{Command, Export, Panel};
 use crate::answer::{self, File, Session};
 use crate::report::{Layout, Report};
-use crate::scenario::{Keys, Problem, Scenario, display};
+use crate::scenario::{Problem, Scenario, display};
 
 pub const PANELS: &[Panel] = &[
     Panel::new("memory", memory::TITLE, Layout::Half, |scenario, _| memory::report(scenario)),
@@ -35,8 +35,7 @@ impl Command for ExportConfig {
     fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Export, Problem> {
         let answer::models::Config { text, warnings } = answer::models::config(scenario, session)?;
         let view = if scenario.names_model { "model" } else { scenario.value(&display::VIEW) };
-        let link = scenario.with(&Keys::default().with(display::VIEW.name, view))?.link();
-        Ok(Export { link, warnings, name: "config.json".to_owned(), text })
+        Ok(Export { link: scenario.link_to(view), warnings, name: "config.json".to_owned(), text })
     }
 
     fn report(export: &Export, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
@@ -45,5 +44,9 @@ impl Command for ExportConfig {
 
     fn file(export: &Export) -> Option<&Export> {
         Some(export)
+    }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
     }
 }

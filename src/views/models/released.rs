@@ -35,6 +35,10 @@ impl Command for ReleasedModels {
         ]
         .concat())
     }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
+    }
 }
 
 pub fn report(all: &Released, scenario: &Scenario) -> Report {

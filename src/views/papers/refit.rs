@@ -26,6 +26,7 @@ impl Command for FitLaw {
     const NAME: &'static str = "fit-law";
     const ABOUT: &'static str = "Fit the loss law to your own training runs, and put it in a link";
     const READS: Option<&'static str> = Some("a table of training runs");
+    const WRITES: Option<&'static str> = Some(scenario::law::LAW.name);
     type Output = FittedLaw;
 
     fn run(
@@ -48,7 +49,7 @@ impl Command for FitLaw {
         Ok(result(fitted))
     }
 
-    fn new_link(fitted: &FittedLaw) -> Option<&str> {
+    fn link(fitted: &FittedLaw) -> Option<&str> {
         Some(&fitted.link)
     }
 }

@@ -39,6 +39,10 @@ impl Command for Optimum {
     ) -> Result<Report, Problem> {
         explain(scenario, session).map(|explanation| report(&explanation))
     }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
+    }
 }
 
 /// The fields stay when their values leave no optimum, or nobody could correct them.

@@ -11,7 +11,7 @@ use super::{Command, Panel};
 use crate::answer::runtimes as answer;
 use crate::answer::{File, Session};
 use crate::report::{Layout, Report, Value};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Problem, Scenario, runtime};
 
 /// In a larger space, a second frontier would hold up the view.
 const QUICK_FRONTIER: f64 = 5e6;
@@ -58,6 +58,7 @@ impl Command for Calibrate {
     const NAME: &'static str = "calibrate";
     const ABOUT: &'static str = "Fit the runtime to speeds measured on your device";
     const READS: Option<&'static str> = Some("llama-bench output or a table of speeds");
+    const WRITES: Option<&'static str> = Some(runtime::FIT.name);
     type Output = answer::Calibration;
 
     fn run(
@@ -72,7 +73,7 @@ impl Command for Calibrate {
         Ok(calibrate::result(output))
     }
 
-    fn new_link(output: &Self::Output) -> Option<&str> {
+    fn link(output: &Self::Output) -> Option<&str> {
         Some(&output.link)
     }
 }
@@ -91,6 +92,10 @@ impl Command for Accuracy {
     fn report(output: &Self::Output, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         let worst = accuracy::points("worst", accuracy::WORST_TITLE, &output.worst);
         Ok([accuracy::summary(output), accuracy::errors(output), worst].concat())
+    }
+
+    fn link(output: &Self::Output) -> Option<&str> {
+        Some(&output.link)
     }
 }
 

@@ -90,6 +90,16 @@ fn the_largest_model_and_request_are_estimated_and_one_more_of_anything_is_refus
 }
 
 #[test]
+fn a_link_of_32_kb_is_read_and_a_longer_one_is_refused() {
+    let written = capped(&["estimate", "open=x"]).unwrap()["link"].as_str().unwrap().to_owned();
+    let of_length = |length: usize| {
+        written.replace("open=x", &format!("open={}", "x".repeat(length + 1 - written.len())))
+    };
+    assert_positive(&capped(&["estimate", &of_length(31_990)]).unwrap(), &["/total_ms"]);
+    assert_refused(capped(&["estimate", &of_length(32_001)]), "32 kB");
+}
+
+#[test]
 fn each_of_1024_layers_may_differ() {
     let sizes = (1..=1024).map(|layer| (64 * layer).to_string()).collect::<Vec<_>>().join(",");
     let link =
@@ -140,7 +150,10 @@ fn json_cannot_exhaust_the_stack_or_the_memory() {
 }
 
 #[test]
-fn more_than_100_000_speeds_are_refused_in_any_form() {
+fn more_than_100_000_rows_are_refused_in_any_form() {
+    let (header, run) = (RUNS.lines().next().unwrap(), RUNS.lines().last().unwrap());
+    let runs = format!("{header}\n{}", format!("{run}\n").repeat(100_001));
+    assert_refused(on_file("fit-law", runs), "limit of 100,000 rows");
     for rows in ["{\"t/s\":1}\n".repeat(100_001), "t/s,\n".repeat(100_001)] {
         assert_refused(on_file("calibrate", rows), "limit of 100,000 rows");
     }

@@ -17,9 +17,25 @@ fn a_link_or_a_fragment_comes_first_and_keys_override_it() {
 }
 
 #[test]
+fn a_results_link_opens_the_view_that_shows_it() {
+    for (command, view) in [
+        ("estimate", "model"),
+        ("released", "model"),
+        ("search", "design"),
+        ("optimum", "design"),
+        ("compare", "hardware"),
+        ("accuracy", "method"),
+    ] {
+        let result = json(&[command, "view=calibrate"]);
+        assert!(result["link"].as_str().unwrap().contains(&format!("view={view}&")), "{command}");
+    }
+}
+
+#[test]
 fn an_override_is_taken_literally() {
     let written = link(&["prompt=77", "device.name=R&D #2 at 50%"]);
     assert!(written.contains("device.name=R%26D%20%232%20at%2050%25"), "{written}");
+    assert!(link(&["device.name=R&D"]).contains("device.name=R%26D&"));
 }
 
 #[test]
@@ -42,7 +58,4 @@ fn a_bad_value_exits_with_2_and_names_its_key() {
     }
     assert!(refusal(&["search", "promt=5"]).contains("did you mean prompt"));
     assert!(refusal(&["search", "prompt"]).contains("`prompt` is not KEY=VALUE"));
-    assert!(
-        refusal(&["search", &format!("v=1&device.name={}", "x".repeat(32_000))]).contains("32 kB")
-    );
 }

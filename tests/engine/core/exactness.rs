@@ -4,42 +4,10 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use rafter::cost::Budget;
-use rafter::search::{Design, Found, KvHeads, Search};
+use rafter::search::{Found, Search};
 
 use super::random;
-use crate::support::{on_reference, scenario, seeded};
-
-/// Every design that the runtime can run, from the space's definition alone.
-fn designs(search: &Search) -> BTreeSet<Design> {
-    let Search { space, evaluator, .. } = search;
-    let mut designs = BTreeSet::new();
-    for &width in space.widths.iter().filter(|&width| width % space.head_dim == 0) {
-        let heads = width / space.head_dim;
-        for kv_heads in &space.kv_heads {
-            let kv_heads = if let KvHeads::Count(count) = *kv_heads { count } else { heads };
-            for ratio in space.ffn_ratios.iter().filter(|_| heads % kv_heads == 0) {
-                let ffn_width = (ratio * f64::from(width)).round() as u32;
-                for &routing in &space.routings {
-                    designs.extend(space.layers.iter().map(|&layers| Design {
-                        layers,
-                        width,
-                        ffn_width,
-                        routing,
-                        kv_heads,
-                        head_dim: space.head_dim,
-                        vocab: space.vocab,
-                    }));
-                }
-            }
-        }
-    }
-    designs.retain(|design| {
-        let runs =
-            |block| evaluator.runtime().supports(block, design.width, &evaluator.formats.weights);
-        design.model().blocks.iter().all(|block| runs(block).is_ok())
-    });
-    designs
-}
+use crate::support::{designs, on_reference, scenario, seeded};
 
 /// Those that fit in memory, by time, loss, memory and shape.
 fn evaluated(search: &Search) -> Vec<Found> {

@@ -11,12 +11,12 @@ use rafter::answer::{File, Session};
 use rafter::law::{Coefficient, Law, Shape};
 use rafter::report::Reply;
 use rafter::scenario::{Keys, Problem, Scenario, law};
-use rafter::search::{Design, Found, Search};
+use rafter::search::{Found, Search};
 use rafter::views::Command;
 use rafter::views::papers::FitLaw;
 
 use super::{paper_law, random_law};
-use crate::support::{corpus, on_reference, scenario};
+use crate::support::{corpus, designs, on_reference, scenario};
 
 const HEADER: &str = "layers,width,ffn_ratio,rho,kv_dim,loss,tokens\n";
 
@@ -254,32 +254,7 @@ fn the_fit_is_shown_before_the_bootstrap_reports_its_progress() {
 }
 
 fn every_design(search: &Search) -> Vec<Found> {
-    let (space, mut all) = (&search.space, Vec::new());
-    for width in space.buildable_widths() {
-        for (ffn_width, routing) in space
-            .ffn_widths_at(width)
-            .into_iter()
-            .flat_map(|f| space.routings.iter().map(move |&e| (f, e)))
-        {
-            for (kv_heads, layers) in space
-                .kv_heads_at(width)
-                .into_iter()
-                .flat_map(|k| space.layers.iter().map(move |&l| (k, l)))
-            {
-                let (head_dim, vocab) = (space.head_dim, space.vocab);
-                all.push(search.evaluate(Design {
-                    layers,
-                    width,
-                    ffn_width,
-                    routing,
-                    kv_heads,
-                    head_dim,
-                    vocab,
-                }));
-            }
-        }
-    }
-    all
+    designs(search).into_iter().map(|design| search.evaluate(design)).collect()
 }
 
 #[test]

@@ -54,3 +54,14 @@ fn every_panel_embeds_and_exports_with_its_charts_drawn() {
     }
     assert_eq!(charts, 19, "a new chart may need keys above to have something to show");
 }
+
+#[test]
+fn an_embed_offers_any_key_as_a_control_and_names_one_that_does_not_exist() {
+    let link = format!("{SMALL_SPACE}&embed=frontier&controls=batch,space.width,promt");
+    let screen = views::screen(&keys(&link), &mut Session::default());
+    let offered = screen.inputs.unwrap().controls;
+    let value = |key: &str| offered.iter().find(|it| it.key == key).map(|it| it.value.as_str());
+    assert_eq!([value("batch"), value("space.width")], [Some("1"), Some("768,1536")]);
+    let problems: Vec<_> = screen.problems.iter().map(ToString::to_string).collect();
+    assert_eq!(problems, ["controls: `promt` is not a key; did you mean prompt?"]);
+}

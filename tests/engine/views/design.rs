@@ -5,7 +5,7 @@ use rafter::commands;
 use rafter::report::{Emphasis, Layer, Part, Reply, Request, rounded};
 use rafter::scenario::{Keys, Scenario};
 
-use super::{actions, assert_says, click, figures, follow, panel, plot, table, words};
+use super::{actions, assert_says, click, clicked, figures, panel, plot, table, words};
 use crate::support::{on_reference, scenario, seeded};
 
 fn best_loss(scenario: &Scenario) -> Option<f64> {
@@ -70,7 +70,7 @@ fn a_point_of_the_chart_selects_its_row_and_opens_in_the_model_view() {
     let slowest =
         chart.hits.iter().max_by(|a, b| a.x.total_cmp(&b.x)).filter(|it| it.action.is_some());
     let slowest = slowest.unwrap();
-    let selected = follow(slowest.action.as_ref().unwrap(), &start);
+    let selected = clicked(&start, slowest.action.as_ref().unwrap());
     let shape = slowest.tip.lines().next().unwrap();
 
     assert_says("answer", &selected, &[shape, "This selected design misses 100 ms."]);
@@ -87,14 +87,14 @@ fn four_designs_can_be_pinned_and_no_more() {
     assert!(panel("pins", &scenario).is_empty());
     let rows = table("designs", &scenario).rows;
     for row in &rows[..4] {
-        scenario = click("answer", "Pin", &follow(row.action.as_ref().unwrap(), &scenario));
+        scenario = click("answer", "Pin", &clicked(&scenario, row.action.as_ref().unwrap()));
     }
     let pins = table("pins", &scenario);
     assert_eq!(pins.columns.len(), 5);
     let losses = pins.rows.iter().find(|row| row.values[0].words() == "Loss").unwrap();
     assert!(rows.iter().zip(&losses.values[1..]).all(|(row, loss)| row.values.contains(loss)));
 
-    let fifth = follow(rows[4].action.as_ref().unwrap(), &scenario);
+    let fifth = clicked(&scenario, rows[4].action.as_ref().unwrap());
     assert!(actions("answer", &fifth).iter().all(|(label, _)| label != "Pin"));
     assert_eq!(click("answer", "Unpin", &scenario).picks.pinned.len(), 3);
 }
@@ -134,7 +134,7 @@ fn every_preset_gives_a_deep_design_or_a_way_to_one_on_three_boards() {
             let mut scenario = scenario(&format!("device={device}&workload={}", workload.id));
             let offers = actions("answer", &scenario);
             if let Some((_, offer)) = offers.iter().find(|(label, _)| label.starts_with("Allow")) {
-                scenario = follow(offer, &scenario);
+                scenario = clicked(&scenario, offer);
             }
             let best = search(&scenario, &mut Session::default()).unwrap().best;
             assert!(best.is_some_and(|best| best.layers > 4), "{device}, {}", workload.id);
@@ -164,7 +164,7 @@ proptest! {
         let offers: Vec<_> = actions("answer", &scenario).into_iter().filter(|(label, _)| label.starts_with("Allow")).collect();
         prop_assert!(loss.is_some() || !offers.is_empty());
         for (label, offer) in offers {
-            let offered = best_loss(&follow(&offer, &scenario));
+            let offered = best_loss(&clicked(&scenario, &offer));
             prop_assert!(offered.is_some_and(|it| it < loss.unwrap_or(f64::INFINITY)), "{label}");
         }
         for id in ["answer", "designs", "ties", "estimate", "operators"] {

@@ -4,15 +4,11 @@ mod charts;
 mod design;
 mod model;
 
-use rafter::answer::Session;
 use rafter::export::terminal;
-use rafter::report::{Action, Figure, Part, Plot, Report, Span, Table};
+use rafter::report::{Action, Figure, Part, Plot, Span, Table};
 use rafter::scenario::Scenario;
-use rafter::views;
 
-fn panel(id: &str, scenario: &Scenario) -> Report {
-    views::panel(id, scenario, &mut Session::default()).unwrap()
-}
+use crate::support::{self, clicked, panel};
 
 /// A panel's text on one line.
 fn words(id: &str, scenario: &Scenario) -> String {
@@ -33,8 +29,7 @@ fn plot(id: &str, scenario: &Scenario) -> Plot {
 }
 
 fn table(id: &str, scenario: &Scenario) -> Table {
-    let mut parts = panel(id, scenario).into_iter();
-    parts.find_map(|part| if let Part::Table(table) = part { Some(table) } else { None }).unwrap()
+    support::table(&panel(id, scenario)).clone()
 }
 
 fn figures(id: &str, scenario: &Scenario) -> Vec<Figure> {
@@ -62,12 +57,7 @@ fn actions(id: &str, scenario: &Scenario) -> Vec<(String, Action)> {
     actions
 }
 
-fn follow(action: &Action, scenario: &Scenario) -> Scenario {
-    let Action::Change(keys) = action else { panic!("{action:?} changes no key") };
-    scenario.with(keys).unwrap()
-}
-
 fn click(id: &str, label: &str, scenario: &Scenario) -> Scenario {
     let found = actions(id, scenario).into_iter().find(|(words, _)| words == label);
-    follow(&found.unwrap_or_else(|| panic!("{id} has no `{label}`")).1, scenario)
+    clicked(scenario, &found.unwrap_or_else(|| panic!("{id} has no `{label}`")).1)
 }
