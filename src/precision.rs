@@ -128,6 +128,12 @@ static GGML_BITS: [f64; 64] = {
 };
 
 impl Ggml {
+    /// Of a whole number of blocks.
+    pub fn bytes_of(self, elements: u64) -> u64 {
+        let (each, bytes) = self.block();
+        elements / u64::from(each) * u64::from(bytes)
+    }
+
     /// The elements and the bytes of one block. A row is a whole number of blocks.
     pub const fn block(self) -> (u32, u32) {
         match self {

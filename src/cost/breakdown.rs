@@ -48,6 +48,7 @@ impl Line {
 impl Evaluator {
     /// Each phase's lines add up to the time that [`Evaluator::model`] gives it.
     pub fn breakdown(&self, model: &Model) -> Vec<Line> {
+        let model = self.runtime().loaded(model);
         let groups = model.groups(&self.formats.weights);
         let ends = model.ends_site(&self.formats.weights);
         let mut lines = Vec::new();

@@ -86,6 +86,7 @@ impl Evaluator {
     }
 
     pub fn model(&self, model: &Model) -> Cost {
+        let model = self.runtime().loaded(model);
         let ends = self.ends(&model.ends, model.ends_site(&self.formats.weights));
         let groups = model.groups(&self.formats.weights);
         groups.iter().fold(ends, |sum, it| sum.plus(it.count, &self.block(it.block, it.site)))

@@ -19,6 +19,22 @@ pub fn readings(text: &str, decimal: Option<Mark>) -> Vec<f64> {
     }
 }
 
+pub fn switch(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "1" | "true" | "on" | "yes" => Some(true),
+        "0" | "false" | "off" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+/// What a unit such as `B`, `millions` or `1e9` multiplies by.
+pub fn scale(unit: &str) -> Option<f64> {
+    let unit = unit.trim().to_ascii_lowercase();
+    let words = [("thousand", "k"), ("million", "m"), ("billion", "b"), ("trillion", "t")];
+    let letter = words.iter().find(|it| unit.contains(it.0)).map_or(&*unit, |it| it.1);
+    read(letter, Mark::Point).or_else(|| read(&format!("1{letter}"), Mark::Point))
+}
+
 /// The decimal mark that these texts use, if they show it.
 pub fn decimal_mark<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Mark> {
     let (mut point, mut comma, mut any_comma) = (false, false, false);

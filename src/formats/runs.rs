@@ -215,10 +215,21 @@ impl<'a> Layout<'a> {
         let read = |source| match source {
             Source::Constant(value) => Ok(value),
             Source::Column(column) => {
-                self.table.number(row, column, quantity.wanted(), &|value| quantity.allows(value))
+                let scale = self.scale(row, column, quantity);
+                let allowed = |value| quantity.allows(value * scale);
+                Ok(self.table.number(row, column, quantity.wanted(), &allowed)? * scale)
             }
         };
         self.source(quantity).map(read).transpose()
+    }
+
+    /// A unit as in `tokens (B)` scales a plain number. Elsewhere `(K)` would be a symbol.
+    fn scale(&self, row: &Row, column: usize, quantity: Quantity) -> f64 {
+        if quantity != Quantity::Tokens || row.text(column).ends_with(char::is_alphabetic) {
+            return 1.0;
+        }
+        let unit = self.table.header.text(column).split(['(', '[', ')', ']']).nth(1);
+        unit.and_then(numeral::scale).unwrap_or(1.0)
     }
 
     fn run(&self, row: &Row) -> Result<Run, TableError> {

@@ -86,13 +86,13 @@ impl Device {
         preferred.find_map(|&it| Some((it, self.tera_peaks()[it as usize]?)))
     }
 
-    /// Gives a device with no peak at all the one that its measurements imply.
+    /// For a device that publishes no peak: the FP16 peak that its measurements imply, unless one
+    /// was given, and the usual ratios to it for the other peaks that were not.
     pub fn assume_peak(&mut self, fp16_tflops: f64) {
-        if self.main_peak().is_none() {
-            let [fp32, fp16, int8] = [0.5, 1.0, 2.0].map(|ratio| Some(ratio * fp16_tflops));
-            self.set_tera_peaks([fp32, fp16, int8, None, None]);
-            self.peak_is_effective = true;
-        }
+        self.peak_is_effective = self.fp16_tflops.is_none();
+        let fp16 = *self.fp16_tflops.get_or_insert(fp16_tflops);
+        self.fp32_tflops.get_or_insert(0.5 * fp16);
+        self.int8_tops.get_or_insert(2.0 * fp16);
     }
 
     /// Whether the bandwidth and every peak are near enough to another's for its speeds to count.

@@ -4,12 +4,12 @@ mod coefficient;
 mod spread;
 
 pub use coefficient::{COEFFICIENTS, Coefficient, Coordinates, Logs, Vector};
-pub use spread::Spread;
+pub use spread::{Spread, Z_80};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::model::Model;
+use crate::model::{Attention, Ffn, Model};
 use crate::units::rounded;
 
 pub const FORMULA: &str =
@@ -70,17 +70,21 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Fails with what the model has that the law does not describe.
-    pub fn of(model: &Model) -> Result<Self, &'static str> {
-        let (attention, ffn) = model.plain_layer()?;
-        let width = f64::from(model.ends.width);
-        Ok(Self {
-            layers: f64::from(model.depth()),
+    pub fn new(layers: u32, width: u32, attention: &Attention, ffn: &Ffn) -> Self {
+        let width = f64::from(width);
+        Self {
+            layers: f64::from(layers),
             width,
             ratio: f64::from(ffn.routing.active) * f64::from(ffn.width) / width,
             sparsity: ffn.routing.sparsity(),
             kv_dim: f64::from(attention.kv_dim()),
-        })
+        }
+    }
+
+    /// Fails with what the model has that the law does not describe.
+    pub fn of(model: &Model) -> Result<Self, &'static str> {
+        let (attention, ffn) = model.plain_layer()?;
+        Ok(Self::new(model.depth(), model.ends.width, attention, ffn))
     }
 }
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::{COEFFICIENTS, Law, Shape, Vector};
 
 /// Standard deviations on each side of an 80% range.
-const Z_80: f64 = 1.281_551_6;
+pub const Z_80: f64 = 1.281_551_6;
 
 /// Digits that no link escapes and no Markdown reads.
 const DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";

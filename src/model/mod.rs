@@ -71,6 +71,16 @@ impl Model {
         routings.max_by_key(|routing| routing.experts).unwrap_or(Routing::DENSE)
     }
 
+    /// The window of a model whose every mixer is attention with that same window.
+    pub fn sole_window(&self) -> Option<u32> {
+        let mixers = self.blocks.iter().filter(|block| block.is_mixer());
+        let windows = mixers.map(|block| match block {
+            Block::Attention(attention) => attention.window,
+            _ => None,
+        });
+        windows.reduce(|sole, next| sole.filter(|_| sole == next))?
+    }
+
     /// The attention and FFN of a model that the loss law describes, or what it has instead.
     pub fn plain_layer(&self) -> Result<(&Attention, &Ffn), &'static str> {
         let fills = |window| self.context.is_none_or(|context| window < context);

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Problem;
 use crate::formats::numeral;
+use crate::formats::text::shortened;
 
 /// Longer lists of choices are not spelt out in a message.
 const SHORT_LIST: usize = 32;
@@ -62,11 +63,7 @@ impl Key {
         let canonical = match self.kind {
             Kind::Count(low, high) => number(text, low.into()..=high.into(), true),
             Kind::Number(low, high) => number(text, low..=high, false),
-            Kind::Switch => match text.to_ascii_lowercase().as_str() {
-                "1" | "true" | "on" | "yes" => Some("1".to_owned()),
-                "0" | "false" | "off" | "no" => Some("0".to_owned()),
-                _ => None,
-            },
+            Kind::Switch => numeral::switch(text).map(|on| u8::from(on).to_string()),
             Kind::Choice(choices) => {
                 let found = choices().into_iter().find(|(id, _)| id.eq_ignore_ascii_case(text));
                 found.map(|(id, _)| id.to_owned())
@@ -130,10 +127,7 @@ fn short(limit: f64) -> String {
 
 /// A user's text in a message, cut short if it is long.
 pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        None => format!("`{text}`"),
-    }
+    format!("`{}`", shortened(text))
 }
 
 /// "; did you mean …?", or nothing if no known name is close.

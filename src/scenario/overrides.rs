@@ -32,6 +32,8 @@ impl Keys {
         for (name, value) in overrides.iter() {
             self.set(name, value);
         }
+        // One spelling of the budget replaces the link's other, but not another override.
+        self.extend(overrides.iter());
         self
     }
 }

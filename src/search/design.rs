@@ -70,14 +70,7 @@ impl Design {
     }
 
     pub fn shape(&self) -> Shape {
-        let width = f64::from(self.width);
-        Shape {
-            layers: f64::from(self.layers),
-            width,
-            ratio: f64::from(self.routing.active) * f64::from(self.ffn_width) / width,
-            sparsity: self.routing.sparsity(),
-            kv_dim: f64::from(self.attention().kv_dim()),
-        }
+        Shape::new(self.layers, self.width, &self.attention(), &self.ffn())
     }
 }
 

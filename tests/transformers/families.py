@@ -112,6 +112,9 @@ def draw(config_class: Any, rng: random.Random) -> Config:
         for key in ("out_hidden_size", "projection_dim"):
             config.get("vision_config", {})[key] = config["text_config"]["hidden_size"]
         config["projection_dim"] = config["text_config"]["hidden_size"]
+        if config_class.model_type == "mistral3":
+            # Left out, it follows the checkpoints and not the class: see vision.toml.
+            config.setdefault("tie_word_embeddings", True)
         if config_class.model_type == "qwen2_vl":
             config["vision_config"]["hidden_size"] = config["text_config"]["hidden_size"]
     return config

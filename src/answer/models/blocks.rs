@@ -19,7 +19,7 @@ pub fn shares(scenario: &Scenario, model: &Model) -> Result<Vec<Share>, Problem>
     let mut alone = scenario.clone();
     alone.workload = Workload { batch: scenario.workload.batch, ..text };
     let (evaluator, format) = (alone.evaluator()?, &scenario.formats.weights);
-    let mut shares: Vec<Share> = Vec::new();
+    let (model, mut shares) = (evaluator.runtime().loaded(model), Vec::<Share>::new());
     for group in model.groups(format) {
         if shares.last().is_none_or(|last| last.block.as_ref() != Some(group.block)) {
             let (params, cost) = Default::default();

@@ -25,6 +25,12 @@ pub fn warnings(scenario: &Scenario, model: &Model) -> Vec<String> {
             "{name} was made for {trained} tokens of context; this takes {context}."
         ));
     }
+    if let Some(window) = scenario.runtime.dropped_window(model).filter(|&it| context > it.into()) {
+        let (runtime, window) = (&scenario.runtime.name, grouped(window.into()));
+        warnings.push(format!(
+            "{runtime} does not apply this model's window of {window} tokens, so the whole context is cached and read."
+        ));
+    }
     if let Some(file) = model.file.as_ref().filter(|file| file.format != scenario.formats.weights) {
         let (stored, priced) = (file.format.label(), scenario.formats.weights.label());
         warnings

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use super::identify::Identifier;
 use super::trial::Trial;
 use crate::formats::bench::{BadRow, Reading};
+use crate::hardware::Device;
 use crate::profiles::DEVICES;
 use crate::profiles::runtimes::{BACKENDS, RUNTIMES, Setup};
 use crate::scenario::{Keys, Problem, Scenario, device, model, quoted, runtime};
 
 /// More rows than this that cannot be used are only counted.
 const MOST_NAMED: usize = 12;
+/// The least share of a board's memory that its driver reports.
+const LEAST_REPORTED: f64 = 0.7;
 
 /// A row and, where there are several files, its file's name and a comma.
 pub type PlacedRow = (String, Result<Reading, BadRow>);
@@ -66,9 +69,9 @@ impl<'a> Conditions<'a> {
         };
         let (usable, others): (Vec<_>, Vec<_>) =
             usable.into_iter().partition(|it| Self::of(it.reading) == conditions);
-        refusals.extend(others.iter().map(|Usable { place, reading, .. }| {
-            let (line, theirs) = (reading.line, Self::of(reading));
-            format!("{place}line {line}: it ran {theirs}, and the calibration is {conditions}")
+        refusals.extend(others.iter().map(|row| {
+            let theirs = Self::of(row.reading);
+            format!("{row}: it ran {theirs}, and the calibration is {conditions}")
         }));
 
         let unnamed = refusals.len().saturating_sub(MOST_NAMED);
@@ -99,22 +102,11 @@ impl<'a> Conditions<'a> {
         warnings: &mut Vec<String>,
     ) -> Result<Scenario, Problem> {
         let (first, mut change) = (&rows[0], Keys::default());
-        let at_first = format!("{}line {}", first.place, first.reading.line);
         let mut device = scenario.device.clone();
-        if let Some(id) =
-            listed_gpu(self.gpu).filter(|id| *id != device.id && device.id != device::CUSTOM)
-        {
-            let named = &DEVICES[id].name;
-            // Nobody chose the default device, and no Jetson has a discrete GPU.
-            if device.id == device::DEVICE.default {
-                change.extend([("device.", ""), (device::DEVICE.name, id)]);
-                change.extend([(runtime::RUNTIME.name, ""), (runtime::BACKEND.name, "")]);
-                device = DEVICES[id].with_id(id);
-                warnings.push(format!("The output names {named}, so that is now the device."));
-            } else {
-                warnings
-                    .push(format!("The output names {named}, but the device is {}.", device.name));
-            }
+        if let Some(id) = self.other_device(&device, first, warnings)? {
+            change.extend([("device.", ""), (device::DEVICE.name, id)]);
+            change.extend([(runtime::RUNTIME.name, ""), (runtime::BACKEND.name, "")]);
+            device = DEVICES[id].with_id(id);
         }
 
         let runtime =
@@ -128,15 +120,12 @@ impl<'a> Conditions<'a> {
                 let is_known = RUNTIMES.contains_key(runtime)
                     && (self.backend.is_empty() || BACKENDS.contains_key(self.backend));
                 return Err(if is_known {
-                    let advice = "choose the device that was measured, or describe a custom one";
-                    let message =
-                        format!("{at_first} ran {self}, which is not {}; {advice}", device.name);
-                    Problem::new(device::DEVICE.name, message)
+                    wrong_device(first, &self.to_string(), &device)
                 } else {
                     let advice =
                         "give the speeds as a plain table, with the nearest runtime chosen";
                     Problem::general(format!(
-                        "{at_first}: nothing is known of speeds {self}; {advice}"
+                        "{first}: nothing is known of speeds {self}; {advice}"
                     ))
                 });
             };
@@ -167,6 +156,51 @@ impl<'a> Conditions<'a> {
         }
         scenario.with(&change)
     }
+
+    /// The device that the output names, to take the place of the default, which nobody chose.
+    fn other_device(
+        self,
+        device: &Device,
+        first: &Usable,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<&'static str>, Problem> {
+        let is_default = device.id == device::DEVICE.default;
+        let Some((id, is_exact)) = listed_gpu(self.gpu) else {
+            // Every Orin has the same name, so only its memory tells one from another.
+            let is_small = |gib: &f64| *gib < LEAST_REPORTED * device.memory_gb[0];
+            let gpu = format!("on {}", quoted(self.gpu));
+            return match first.reading.gpu_memory_gib {
+                _ if !is_default || self.gpu.is_empty() => Ok(None),
+                Some(gib) if is_small(&gib) => {
+                    Err(wrong_device(first, &format!("{gpu} with {gib:.1} GiB"), device))
+                }
+                _ if self.gpu.to_ascii_lowercase().contains("orin") => Ok(None),
+                _ => Err(wrong_device(first, &gpu, device)),
+            };
+        };
+        let (named, gpu) = (&DEVICES[id].name, quoted(self.gpu));
+        warnings.extend(match (is_default, is_exact) {
+            (true, true) => Some(format!("The output names {named}, so that is now the device.")),
+            (true, false) => Some(format!(
+                "The output names {gpu}, which is not listed, so the device is now {named}. Edit its figures to match."
+            )),
+            _ if id == device.id || device.id == device::CUSTOM => None,
+            _ => Some(format!("The output names {gpu}, but the device is {}.", device.name)),
+        });
+        Ok(is_default.then_some(id))
+    }
+}
+
+fn wrong_device(row: &Usable, ran: &str, device: &Device) -> Problem {
+    let advice = "choose the device that was measured, or describe a custom one";
+    let message = format!("{row} ran {ran}, which is not {}; {advice}", device.name);
+    Problem::new(device::DEVICE.name, message)
+}
+
+impl std::fmt::Display for Usable<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}line {}", self.place, self.reading.line)
+    }
 }
 
 impl std::fmt::Display for Conditions<'_> {
@@ -178,12 +212,15 @@ impl std::fmt::Display for Conditions<'_> {
     }
 }
 
-/// The discrete GPU or the PC that a driver's name for it means: `NVIDIA GeForce RTX 4080`.
-fn listed_gpu(name: &str) -> Option<&'static str> {
+/// The discrete GPU or the PC that a driver's name for it means, as `NVIDIA GeForce RTX 4080` does,
+/// and whether it is that very one and not its Ti or Super.
+fn listed_gpu(name: &str) -> Option<(&'static str, bool)> {
     let name = name.to_ascii_lowercase().replace(' ', "-");
     let name = name
         .trim_start_matches("nvidia-")
         .trim_start_matches("geforce-")
         .replace("gb10", "dgx-spark");
-    DEVICES.get_key_value(&name).map(|(id, _)| id.as_str())
+    let plain = name.trim_end_matches("-super").trim_end_matches("-ti");
+    let (id, _) = DEVICES.get_key_value(&name).or(DEVICES.get_key_value(plain))?;
+    Some((id, *id == name))
 }

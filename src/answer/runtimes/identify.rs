@@ -9,7 +9,7 @@ use crate::formats::gguf_export::design_in;
 use crate::model::{Format, Formats, Model};
 use crate::profiles::models::MODELS;
 use crate::report::{bytes, count};
-use crate::scenario::runtime::{OWN_MODEL, named_model};
+use crate::scenario::runtime::{OWN_MODEL, named_model, own_id};
 use crate::scenario::{Scenario, model, quoted};
 use crate::search::Design;
 
@@ -17,6 +17,7 @@ use crate::search::Design;
 const PARAMS_TOLERANCE: f64 = 0.001;
 /// How far a file's size may be from that of its model in the format that it names.
 const SIZE_TOLERANCE: f64 = 0.2;
+const SAME_FILE: f64 = 0.01;
 const MOST_MODELS: usize = 200;
 /// The largest space that is searched for a design with a row's parameter count.
 const MOST_DESIGNS: f64 = 100_000.0;
@@ -33,9 +34,10 @@ pub struct Identifier<'a> {
 /// The id of the scenario's model, and before it that of the selected design.
 pub fn own_models(scenario: &Scenario) -> Vec<(String, Model)> {
     let id = scenario.value(&model::MODEL);
-    let id = if named_model(id).as_ref() == Some(&scenario.model) { id } else { OWN_MODEL };
+    let is_preset = named_model(id).as_ref() == Some(&scenario.model);
+    let id = if is_preset { id.to_owned() } else { own_id(&scenario.model) };
     let design = scenario.picks.selected.map(|it| (it.to_string(), it.model()));
-    design.into_iter().chain([(id.to_owned(), scenario.model.clone())]).collect()
+    design.into_iter().chain([(id, scenario.model.clone())]).collect()
 }
 
 impl<'a> Identifier<'a> {
@@ -69,24 +71,33 @@ impl<'a> Identifier<'a> {
             ));
         }
         let format = |name: &str| name.parse::<Format>().map_err(|error| error.to_string());
-        let mut formats = self.scenario.formats.clone();
-        if !reading.weights.is_empty() {
-            formats.weights = format(&reading.weights)?;
-        }
-        if !reading.cache.is_empty() {
-            formats.cache = format(&reading.cache)?.main();
-        }
-        let trial = Trial {
+        let mut trial = Trial {
             line: Some(reading.line as u32),
             id,
             model,
-            formats,
+            formats: self.scenario.formats.clone(),
             speed: reading.speed,
             fused_attention: reading.flash_attn,
             chunk: reading.chunk,
         };
-        reading.file_bytes.map_or(Ok(()), |size| self.check_size(&trial, size))?;
-        Ok(trial)
+        if !reading.cache.is_empty() {
+            trial.formats.cache = format(&reading.cache)?.main();
+        }
+        let stored_as = |weights: Format, tolerance: f64| {
+            let mut trial = trial.clone();
+            trial.formats.weights = weights;
+            reading.file_bytes.map_or(Ok(()), |size| self.check_size(&trial, size, tolerance))?;
+            Ok(trial)
+        };
+        let named = match reading.weights.as_str() {
+            "" => Ok(trial.formats.weights.clone()),
+            name => format(name),
+        };
+        // A label can be far from the tensors' real types, which an imported file has.
+        let imported = trial.model.file.as_ref().filter(|_| reading.file_bytes.is_some());
+        named.and_then(|weights| stored_as(weights, SIZE_TOLERANCE)).or_else(|cause| {
+            imported.and_then(|file| stored_as(file.format.clone(), SAME_FILE).ok()).ok_or(cause)
+        })
     }
 
     fn model(&self, reading: &Reading) -> Result<Named, String> {
@@ -109,7 +120,9 @@ impl<'a> Identifier<'a> {
             .filter(|(_, it)| may_be(&family, &it.family))
             .map(|(id, it)| (id, it.model()));
         let close = presets.filter_map(|(id, model)| Some((misfit(&model)?, id, model)));
-        if let Some((_, id, model)) = close.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        // A vision model can have a text model's exact count, and is the rarer of the two.
+        let rank = |(off, _, model): &(f64, _, Model)| (off.round() as u64, model.vision.is_some());
+        if let Some((_, id, model)) = close.min_by_key(rank) {
             return Ok((id.clone(), model.into()));
         }
         let is_export = ["qwen3", "qwen3moe"].contains(&family.as_str()) && params.slack == 0.0;
@@ -163,13 +176,12 @@ impl<'a> Identifier<'a> {
     }
 
     /// A file of another size is another mix, or another model with as many parameters.
-    fn check_size(&self, trial: &Trial, size: Rounded) -> Result<(), String> {
+    fn check_size(&self, trial: &Trial, size: Rounded, tolerance: f64) -> Result<(), String> {
         let Trial { model, formats: Formats { weights, .. }, .. } = trial;
         let evaluator = trial.evaluator(self.scenario).map_err(|problem| problem.message)?;
         let stored = evaluator.model(model).weights.0;
         let second_copy = if model.ends.tied { 2.0 * model.ends.head().elements() } else { 0.0 };
-        let allowed =
-            stored * (1.0 - SIZE_TOLERANCE)..stored * (1.0 + SIZE_TOLERANCE) + second_copy;
+        let allowed = stored * (1.0 - tolerance)..stored * (1.0 + tolerance) + second_copy;
         if allowed.contains(&size.value) {
             return Ok(());
         }

@@ -37,7 +37,7 @@ pub struct OwnSpeed {
 #[derive(Clone, Debug)]
 pub(super) struct Trial {
     pub line: Option<u32>,
-    /// A preset, a design or [`OWN_MODEL`].
+    /// A preset, a design or an [`own_id`](runtime::own_id).
     pub id: String,
     pub model: std::rc::Rc<Model>,
     pub formats: Formats,
@@ -112,15 +112,17 @@ pub fn uncalibrated(scenario: &Scenario) -> Result<Scenario, Problem> {
     scenario.with(&[(runtime::FIT.name, ""), (runtime::MEASURED.name, "")].into_iter().collect())
 }
 
-/// The measured speeds that the link holds.
+/// The measured speeds that the link holds, less those of an imported model that it no longer does.
 pub fn own_speeds(scenario: &Scenario) -> Result<Vec<OwnSpeed>, Problem> {
     let Ok(Measured(measured)) = scenario.value(&runtime::MEASURED).parse() else {
         return Ok(Vec::new());
     };
     let (profile, mut all) = (uncalibrated(scenario)?, Vec::new());
     for Speeds { model: id, weights, speeds } in measured {
-        let model = runtime::named_model(&id).unwrap_or_else(|| scenario.model.clone());
-        let mut trial = Trial::new(scenario, OWN_MODEL, model, Speed::default());
+        let is_own = id == OWN_MODEL || id == runtime::own_id(&scenario.model);
+        let own = || is_own.then(|| scenario.model.clone());
+        let Some(model) = runtime::named_model(&id).or_else(own) else { continue };
+        let mut trial = Trial::new(scenario, &id, model, Speed::default());
         trial.formats.weights = weights.parse().map_err(Problem::general)?;
         for speed in speeds {
             trial.speed = speed;

@@ -7,6 +7,7 @@ use clap::ArgMatches;
 use rafter::answer::{self, File};
 use rafter::formats::gguf;
 use rafter::scenario::model::{FAMILY, WEIGHTS};
+use rafter::scenario::runtime::RUNTIME;
 use rafter::scenario::{Keys, Problem, Scenario, quoted};
 
 use crate::interface::{ARGUMENTS, MODEL_FILE};
@@ -72,6 +73,10 @@ fn with_model(mut keys: Keys, path: &str) -> Result<Keys, Problem> {
     output::warn(&import.warnings);
     let link = Keys::from_link(&import.link)?;
     keys.extend(link.iter().filter(|(name, _)| name.split('.').next() == Some("model")));
+    // A format may need another runtime, to which the import has then switched.
+    if keys.get(RUNTIME.name).is_some_and(|it| link.get(RUNTIME.name) != Some(it)) {
+        keys = keys.overridden(&link.iter().filter(|(name, _)| *name == RUNTIME.name).collect());
+    }
     keys.extend(import.weights.map(|weights| (WEIGHTS.name, weights)));
     Ok(keys)
 }

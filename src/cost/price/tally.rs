@@ -21,7 +21,7 @@ struct StageTally {
 
 impl Tally {
     pub fn new(evaluator: &Evaluator, model: &Model) -> Self {
-        let format = &evaluator.formats.weights;
+        let (model, format) = (evaluator.runtime().loaded(model), &evaluator.formats.weights);
         let groups = model.groups(format);
         let count = |&stage: &Stage| {
             let (mut operators, mut launches) = (Vec::new(), Launches::default());

@@ -8,12 +8,33 @@ use crate::profiles::runtimes::{Era, Speed, Test};
 const BUILDS: [u32; 3] = [1_000, 1_742, 4_404];
 /// The newest build known to leave flash attention off unless asked. Later ones choose.
 const LAST_UNFUSED_BUILD: u32 = 9_222;
+/// llama.cpp takes no more.
+const MOST_GPUS: usize = 16;
 
 /// What the lines around a Markdown table say.
 pub struct Log<'a> {
-    gpus: Vec<&'a str>,
+    gpus: Vec<Gpu<'a>>,
     /// The line of each `build:` footer, and its number.
     builds: Vec<(usize, u32)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Gpu<'a> {
+    name: &'a str,
+    is_integrated: bool,
+    memory_gib: Option<f64>,
+}
+
+impl<'a> Gpu<'a> {
+    /// `Orin, compute capability 8.7, VRAM: 7607 MiB` or `Intel(R) UHD Graphics | uma: 1`.
+    fn described(words: &'a str) -> Self {
+        let mib = words.split_once("VRAM: ").and_then(|it| it.1.split(' ').next()?.parse().ok());
+        Self {
+            name: words.split([',', '|', '(']).next().unwrap_or(words).trim(),
+            is_integrated: words.contains("uma: 1"),
+            memory_gib: mib.map(|mib: f64| mib / 1024.0),
+        }
+    }
 }
 
 impl<'a> Log<'a> {
@@ -24,8 +45,9 @@ impl<'a> Log<'a> {
             let vulkan = words.strip_prefix("ggml_vulkan: ").and_then(|it| it.split_once(" = "));
             if let Some((index, name)) = cuda.or(vulkan)
                 && index.parse() == Ok(gpus.len())
+                && gpus.len() < MOST_GPUS
             {
-                gpus.extend(name.split([',', '|', '(']).next().map(str::trim));
+                gpus.push(Gpu::described(name));
             }
             let footer = words.strip_prefix("build: ").and_then(|it| it.split(['(', ')']).nth(1));
             builds.extend(footer.and_then(|number| Some((line, number.parse::<u32>().ok()?))));
@@ -46,10 +68,8 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
     let tokens_per_s = record.measure(SPEED)?.ok_or_else(|| record.bad("the speed is missing"))?;
     let model = record.text(&["model_type", "model"]);
     let backend = backend(record);
-    let gpus = match record.text(&["gpu_info"]) {
-        "" => &log.gpus,
-        names => &names.split([',', '/']).map(str::trim).collect(),
-    };
+    let gpus = gpus_used(record, log);
+    let gpu = gpus.first().copied().unwrap_or_default();
     // Old builds have no micro-batch; Markdown leaves out a column that holds the default.
     let chunks = [record.count(&["n_ubatch"])?, record.count(&["n_batch"])?];
     let chunk = chunks[0].unwrap_or(512).min(chunks[1].unwrap_or(u32::MAX)).max(1);
@@ -74,7 +94,8 @@ pub fn reading(record: &Record, log: &Log) -> Result<Reading, BadRow> {
         cache: cache(record, "type_k"),
         runtime: "llama.cpp".to_owned(),
         // Cut short, because every row copies a name that the log gives once.
-        gpu: format!("{:.80}", gpus.first().unwrap_or(&"")),
+        gpu: format!("{:.80}", gpu.name),
+        gpu_memory_gib: gpu.memory_gib,
         era: Some(era(record, build)),
         flash_attn: fused,
         chunk: Some(chunk),
@@ -125,23 +146,41 @@ fn era(record: &Record, build: Option<u32>) -> Era {
     }
 }
 
+fn is_set(record: &Record, names: &[&str]) -> bool {
+    !["", "0", "0.0", "false", "none", "auto"]
+        .contains(&record.text(names).to_ascii_lowercase().as_str())
+}
+
+/// As llama.cpp chooses them. One that the output does not describe has no name.
+fn gpus_used<'a>(record: &'a Record, log: &Log<'a>) -> Vec<Gpu<'a>> {
+    let named = record.text(&["gpu_info"]).split([',', '/']).filter(|it| !it.is_empty());
+    let mut gpus = log.gpus.clone();
+    if !record.text(&["gpu_info"]).is_empty() {
+        let logged = |gpu: Gpu<'a>| *log.gpus.iter().find(|it| it.name == gpu.name).unwrap_or(&gpu);
+        gpus = named.take(MOST_GPUS).map(Gpu::described).map(logged).collect();
+    }
+    let nth = |gpus: &[Gpu<'a>], at: Option<usize>| {
+        *at.and_then(|at| gpus.get(at)).unwrap_or(&Gpu::default())
+    };
+    if is_set(record, &["devices", "dev"]) {
+        let number = |it: &str| it.trim().trim_start_matches(char::is_alphabetic).parse().ok();
+        let devices = record.text(&["devices", "dev"]).split(['/', ',']).take(MOST_GPUS);
+        gpus = devices.map(|it| nth(&gpus, number(it))).collect();
+    } else if gpus.iter().any(|it| !it.is_integrated) {
+        gpus.retain(|it| !it.is_integrated);
+    }
+    if record.text(&["split_mode", "sm"]).eq_ignore_ascii_case("none") {
+        return vec![nth(&gpus, record.text(&["main_gpu", "mg"]).parse().ok().or(Some(0)))];
+    }
+    let shares = record.text(&["tensor_split", "ts"]).split(['/', ';']).take(MOST_GPUS).enumerate();
+    let sharing = shares.filter(|(_, share)| share.parse().is_ok_and(|it: f64| it > 0.0));
+    let sharing: Vec<_> = sharing.map(|(at, _)| nth(&gpus, Some(at))).collect();
+    if sharing.is_empty() { gpus } else { sharing }
+}
+
 fn obstacle(record: &Record, gpus: usize) -> Option<&'static str> {
-    let set = |names: &[&str]| {
-        !["", "0", "0.0", "false", "none", "auto"]
-            .contains(&record.text(names).to_ascii_lowercase().as_str())
-    };
-    let shares = record.text(&["tensor_split", "ts"]).split(['/', ';']);
-    let shares = shares.filter(|share| share.parse().is_ok_and(|it: f64| it > 0.0)).count();
-    let several = if record.text(&["split_mode", "sm"]).eq_ignore_ascii_case("none") {
-        false
-    } else if shares > 0 {
-        shares > 1
-    } else if set(&["devices", "dev"]) {
-        record.text(&["devices", "dev"]).contains(['/', ','])
-    } else {
-        gpus > 1
-    };
-    if several {
+    let set = |names: &[&str]| is_set(record, names);
+    if gpus > 1 {
         Some("it ran on several GPUs; run it on one, with -sm none")
     } else if set(&["n_cpu_moe", "ncmoe"]) || set(&["tensor_buft_overrides", "ot"]) {
         Some("it is a partial offload, with some tensors on the CPU; drop -ncmoe and -ot")

@@ -36,6 +36,7 @@ pub struct Reading {
     pub runtime: String,
     pub backend: String,
     pub gpu: String,
+    pub gpu_memory_gib: Option<f64>,
     pub era: Option<Era>,
     pub flash_attn: Option<bool>,
     pub chunk: Option<u32>,

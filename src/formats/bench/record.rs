@@ -59,11 +59,7 @@ impl Record {
 
     /// Absent for `auto`, which llama-bench also writes as -1.
     pub fn switch(&self, names: &[&str]) -> Option<bool> {
-        match self.text(names).to_ascii_lowercase().as_str() {
-            "1" | "true" | "on" | "yes" => Some(true),
-            "0" | "false" | "off" | "no" => Some(false),
-            _ => None,
-        }
+        numeral::switch(self.text(names))
     }
 
     pub fn number(

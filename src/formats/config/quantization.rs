@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
+use strum::VariantArray;
 
 use crate::formats::family::{Entry, Origin};
 use crate::model::{FileTypes, Format, Model, Role, Scheme};
@@ -75,12 +76,14 @@ pub fn read(
     let lists = SKIP_LISTS.iter().filter_map(|&list| settings[list].as_array());
     let mut modules: BTreeSet<_> = lists.flatten().filter_map(skipped).collect();
     let mut kept = BTreeSet::new();
-    // These checkpoints quantise only the layers or, in MXFP4, only the experts.
-    if matches!(format, Format::Int8 | Format::Fp8 | Format::Mxfp4) {
+    // Only MLX packs the tables in these formats.
+    if matches!(format, Format::Int8 | Format::Fp8 | Format::Mxfp4) && settings["mode"].is_null() {
         kept.extend([Role::Embedding, Role::Head, Role::Router]);
     }
     if format == Format::Mxfp4 {
         kept.extend([Role::Norm, Role::Bias]);
+    }
+    if settings["quant_method"] == "mxfp4" || targets_only_ffns(settings) {
         modules.insert((None, "self_attn"));
     }
     for (end, roles) in MODULES {
@@ -99,6 +102,17 @@ pub fn read(
         ));
     }
     let mut file = FileTypes::new(format);
+    if file.format == Format::Mxfp4 && settings["quant_method"] != "mxfp4" {
+        // The format's own rule, llama.cpp's, gives 8 bits to all but the experts.
+        let is_used = |role: &Role| {
+            matches!(role, Role::Embedding | Role::Head)
+                || (0..model.depth()).any(|layer| has_any(model, layer, &[*role]))
+        };
+        let packed = Role::VARIANTS.iter().filter(|it| !it.is_small() && !it.is_ffn());
+        for &role in packed.filter(|it| !kept.contains(it) && is_used(it)) {
+            file.record(role, &[Some(Ggml::MXFP4)]);
+        }
+    }
     for role in kept {
         file.record(role, &[Some(Ggml::BF16)]);
     }
@@ -122,12 +136,29 @@ fn has_any(model: &Model, layer: u32, roles: &[Role]) -> bool {
     found
 }
 
-/// MLX lists its exceptions by module, GPTQ under `dynamic`, and compressed-tensors as more groups.
+fn members(object: &Json) -> impl Iterator<Item = &Json> {
+    object.as_object().into_iter().flat_map(serde_json::Map::values)
+}
+
+/// The classes, or the patterns of names, that compressed-tensors quantises.
+fn targets(settings: &Json) -> Vec<&str> {
+    let lists = members(&settings["config_groups"]).filter_map(|it| it["targets"].as_array());
+    lists.flatten().filter_map(Json::as_str).collect()
+}
+
+fn targets_only_ffns(settings: &Json) -> bool {
+    let targets = targets(settings);
+    let is_ffn = |target: &&str| ["mlp", "expert", "moe"].iter().any(|it| target.contains(it));
+    !targets.is_empty() && targets.iter().all(|it| is_ffn(it) && !it.contains("attn"))
+}
+
+/// MLX lists its exceptions by module, GPTQ under `dynamic`, and compressed-tensors as more groups
+/// or as targets.
 fn is_mixed(settings: &Json) -> bool {
-    let members = |object| Json::as_object(object).into_iter().flat_map(serde_json::Map::values);
     members(settings).any(|it| it["bits"].is_number() && it["bits"] != settings["bits"])
         || members(&settings["dynamic"]).count() > 0
         || members(&settings["config_groups"]).count() > 1
+        || targets(settings).iter().any(|&it| it != "Linear") && !targets_only_ffns(settings)
 }
 
 fn format(settings: &Json) -> Option<Format> {
@@ -146,7 +177,12 @@ fn format(settings: &Json) -> Option<Format> {
         Some("gptq" | "auto-round") => grouped(Scheme::Gptq, bits, group, 128),
         Some("fp8" | "fbgemm_fp8") => Some(Format::Fp8),
         Some("mxfp4") => Some(Format::Mxfp4),
-        Some("bitsandbytes") if settings["load_in_4bit"] == true => "nf4".parse().ok(),
+        // Quantising the scales leaves 4.127 bits, or one 32-bit scale to 256 weights.
+        Some("bitsandbytes") if settings["load_in_4bit"] == true => {
+            if settings["bnb_4bit_use_double_quant"] == true { "nf4-g256" } else { "nf4" }
+                .parse()
+                .ok()
+        }
         Some("bitsandbytes") => "w8a16-g0".parse().ok(),
         Some("modelopt") => match text("quant_algo")?.as_str() {
             "w4a16_awq" => "int4-awq".parse().ok(),
@@ -157,14 +193,19 @@ fn format(settings: &Json) -> Option<Format> {
             let (weights, both) = (&scheme["weights"], scheme["input_activations"].is_object());
             match (weights["type"].as_str()?, weights["num_bits"].as_u64()?) {
                 ("float", 4) if weights["group_size"] == 32 => Some(Format::Mxfp4),
-                ("float", 4) => Some(Format::Nvfp4),
+                ("float", 4) if both => Some(Format::Nvfp4),
+                // As many bits as NVFP4, and 16-bit arithmetic.
+                ("float", 4) => "w4a16-g32".parse().ok(),
                 ("float", 8) if both => Some(Format::Fp8),
                 ("int", 8) if both => Some(Format::Int8),
                 _ => grouped(Scheme::Symmetric, &weights["num_bits"], &weights["group_size"], 0),
             }
         }
         Some(_) => None,
+        // AutoGPTQ's early files name no method.
+        None if settings.get("desc_act").is_some() => grouped(Scheme::Gptq, bits, group, 128),
         None => match text("mode").as_deref() {
+            Some("mxfp4") => Some(Format::Mxfp4),
             None | Some("affine") => grouped(Scheme::Mlx, bits, group, 64),
             Some(_) => None,
         },

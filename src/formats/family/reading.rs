@@ -8,6 +8,7 @@ use ts_rs::TS;
 
 use super::formula::{Expected, Names, Value};
 use super::{Family, ImportError, texts};
+use crate::formats::text::shortened;
 use crate::model::{Dim, MAX_LAYERS, Series, Shape, Values};
 
 /// One object of a file, and the family that says what it means.
@@ -56,8 +57,6 @@ pub struct Reading<'a> {
     /// Spares a search of `entries` for every layer.
     seen: Vec<(usize, &'a str)>,
 }
-
-const LONGEST_SHOWN: usize = 60;
 
 impl<'a> Source<'a> {
     pub fn new(family: Family, keys: &'a Json, prefix: &str) -> Self {
@@ -202,11 +201,4 @@ impl Entry {
 
 fn shown(value: &Json) -> String {
     shortened(&value.to_string())
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_SHOWN) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

@@ -36,8 +36,7 @@ impl TensorInfo {
     }
 
     pub fn bytes(&self) -> u64 {
-        let (elements, bytes) = self.ggml.block();
-        self.elements() / u64::from(elements) * u64::from(bytes)
+        self.ggml.bytes_of(self.elements())
     }
 }
 

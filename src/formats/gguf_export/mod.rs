@@ -181,8 +181,7 @@ impl Entry {
     }
 
     fn bytes(&self) -> u64 {
-        let (elements, bytes) = self.ggml.block();
-        self.dims.iter().product::<u64>() / u64::from(elements) * u64::from(bytes)
+        self.ggml.bytes_of(self.dims.iter().product())
     }
 
     fn padded_bytes(&self) -> u64 {

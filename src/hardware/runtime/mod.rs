@@ -8,6 +8,7 @@ pub use costs::{Costs, Knob, Packing, Term};
 pub use evidence::{Evidence, Gap, Kind, Widths, Witness};
 pub use support::{Profile, Support};
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::model::{Block, Format, Model, Params, Routing};
@@ -87,6 +88,25 @@ impl Runtime {
     /// The same for every block of a model.
     pub fn supports_model(&self, model: &Model, format: &Format) -> Result<(), &'static str> {
         model.blocks.iter().try_for_each(|block| self.supports(block, model.ends.width, format))
+    }
+
+    /// The window of this model that the runtime does not apply, if there is one.
+    pub fn dropped_window(&self, model: &Model) -> Option<u32> {
+        self.fitted.as_ref().filter(|it| it.profile.drops_sole_window)?;
+        model.sole_window()
+    }
+
+    /// The model as the runtime runs it.
+    pub fn loaded<'a>(&self, model: &'a Model) -> Cow<'a, Model> {
+        let mut loaded = Cow::Borrowed(model);
+        if self.dropped_window(model).is_some() {
+            for block in &mut loaded.to_mut().blocks {
+                if let Block::Attention(attention) = block {
+                    attention.window = None;
+                }
+            }
+        }
+        loaded
     }
 
     /// Absent for the ideal runtime, which is a floor and not a prediction.

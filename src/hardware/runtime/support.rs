@@ -28,6 +28,8 @@ pub struct Profile {
     pub needs_native_floats: bool,
     pub chunk: Option<u32>,
     pub reserves_windows: bool,
+    /// Whether a model with a window in every layer runs without one.
+    pub drops_sole_window: bool,
     /// Whether it keeps room for the logits of every token in a pass.
     pub reserves_logits: bool,
     /// Whether activations are 32-bit.

@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use super::MEASUREMENTS;
 use crate::hardware::runtime::{Gap, Knob, Widths};
+use crate::profiles::DEVICES;
 
 /// What each group adds to the logarithm of each knob.
 pub static EFFECTS: LazyLock<BTreeMap<String, [f64; Knob::COUNT]>> = LazyLock::new(|| {
@@ -139,6 +140,7 @@ impl fmt::Display for Table {
 
 /// The 16-bit TFLOP/s that explain the speeds measured on a device that publishes no peak.
 pub fn effective_peak(id: &str) -> Option<f64> {
+    DEVICES.get(id).filter(|it| it.main_peak().is_none())?;
     let logs = MEASUREMENTS.iter().find(|it| it.run.device == id)?.setup.logs();
     Some((logs[Knob::Peak.index()].exp() * 100.0).round() / 100.0)
 }

@@ -232,7 +232,7 @@ impl Setup {
 /// Whether a listed device has been edited into a chip that nobody measured.
 fn is_another_chip(device: &Device) -> bool {
     let Some(mut listed) = DEVICES.get(&device.id).cloned() else { return false };
-    if let Some(peak) = listed.main_peak().is_none().then(|| effective_peak(&device.id)).flatten() {
+    if let Some(peak) = effective_peak(&device.id) {
         listed.assume_peak(peak);
     }
     !device.resembles(&listed)

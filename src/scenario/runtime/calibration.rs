@@ -7,6 +7,7 @@ use strum::VariantArray;
 
 use crate::fit::runtime::Adjustment;
 use crate::hardware::runtime::{Fitted, Kind, Knob, Subject, Term, Witness};
+use crate::law::Z_80;
 use crate::model::{Format, Model};
 use crate::profiles::models::{MODELS, ModelProfile};
 use crate::profiles::runtimes::Speeds;
@@ -17,8 +18,6 @@ use crate::units::rounded;
 /// Stands for a model that is neither a preset nor a design: the scenario's own.
 pub const OWN_MODEL: &str = "own";
 const SCATTER: &str = "scatter";
-/// Half of an 80% range, in standard deviations.
-const RANGE_DEVIATIONS: f64 = 1.2816;
 /// What is left of a class's range once the user's own device and build are known.
 const CALIBRATED_WIDTH: f64 = 0.08;
 
@@ -54,7 +53,7 @@ impl Fit {
             }
         }
         for (widths, _) in evidence.widths.iter_mut().zip(timed).filter(|it| it.1) {
-            widths.base = widths.base.min(CALIBRATED_WIDTH).hypot(RANGE_DEVIATIONS * self.scatter);
+            widths.base = widths.base.min(CALIBRATED_WIDTH).hypot(Z_80 * self.scatter);
         }
     }
 }
@@ -62,6 +61,11 @@ impl Fit {
 impl Measured {
     pub const SYNTAX: &str =
         "speeds as in qwen3-4b:q4_0:pp512/91.1:tg128/26.7, separated by commas";
+}
+
+/// [`OWN_MODEL`] with its parameter count, so that its speeds never pass for another model's.
+pub fn own_id(model: &Model) -> String {
+    format!("{OWN_MODEL}-{}", model.params().total)
 }
 
 /// A preset or a design, by its id.
@@ -115,7 +119,9 @@ impl FromStr for Measured {
         let speeds = |text: &str| {
             let speeds: Speeds = text.parse()?;
             speeds.weights.parse::<Format>().map_err(|error| error.to_string())?;
-            if speeds.model == OWN_MODEL || named_model(&speeds.model).is_some() {
+            if speeds.model.split('-').next() == Some(OWN_MODEL)
+                || named_model(&speeds.model).is_some()
+            {
                 Ok(speeds)
             } else {
                 Err(format!("{} is not a preset or a design", quoted(&speeds.model)))

@@ -2,7 +2,7 @@
 
 mod calibration;
 
-pub use calibration::{Fit, Measured, OWN_MODEL, named_model};
+pub use calibration::{Fit, Measured, OWN_MODEL, named_model, own_id};
 
 use super::model::{KV, WEIGHTS};
 use super::{Key, Kind, On, Reader, Scenario};
@@ -116,7 +116,7 @@ fn runtimes() -> Vec<(&'static str, &'static str)> {
 
 /// The runtime, and the weight format to use when none is named. A phone gets its effective peak.
 pub fn read(reader: &mut Reader, device: &mut Device) -> (Runtime, &'static str) {
-    if let Some(peak) = effective_peak(&device.id).filter(|_| device.main_peak().is_none()) {
+    if let Some(peak) = effective_peak(&device.id) {
         reader.cite(&peak);
         device.assume_peak(peak);
     }

@@ -76,3 +76,16 @@ fn a_named_model_is_what_is_exported() {
     let best = &json(&["search", "model=qwen3-0.6b"])["best"];
     assert_eq!(layers(&["model=qwen3-0.6b", "view=design"]), best["layers"]);
 }
+
+#[test]
+fn a_model_file_brings_the_runtime_that_its_format_needs_unless_one_is_given() {
+    let quantised = r#"{"quantization": {"bits": 4, "group_size": 64},"#;
+    let config = include_str!("../../manual/config.json").replacen('{', quantised, 1);
+    let folder = TempDir::new().unwrap();
+    let file = saved(&folder, "config.json", &config);
+    let start =
+        ["estimate", "#device=apple-m4-10c&runtime=llama.cpp&backend=metal", "--model-file", &file];
+    let link = |more: &[&str]| json(&[&start, more].concat())["link"].as_str().unwrap().to_owned();
+    assert!(link(&[]).contains("runtime=mlx"));
+    assert!(link(&["runtime=llama.cpp"]).contains("runtime=llama.cpp"));
+}

@@ -161,7 +161,7 @@ fn more_than_100_000_rows_are_refused_in_any_form() {
 
 #[test]
 fn a_long_line_is_not_copied_for_every_row() {
-    let gpu = format!("Device 0: {}\n{}", "x".repeat(3_000_000), BENCH.repeat(100));
+    let gpu = format!("Device 0: Orin{}\n{}", "x".repeat(3_000_000), BENCH.repeat(100));
     assert_eq!(on_file("calibrate", gpu).unwrap()["rows"].as_array().unwrap().len(), 200);
     let wide = format!("layers,{}\n{}", "x".repeat(100_000), "8,8\n".repeat(10));
     assert_refused(on_file("fit-law", wide), "has no column width");

@@ -59,3 +59,11 @@ fn a_bad_value_exits_with_2_and_names_its_key() {
     assert!(refusal(&["search", "promt=5"]).contains("did you mean prompt"));
     assert!(refusal(&["search", "prompt"]).contains("`prompt` is not KEY=VALUE"));
 }
+
+#[test]
+fn the_stricter_of_a_time_and_a_rate_holds_however_they_are_given() {
+    let budget = |args: &[&str]| json(&[&["estimate"], args].concat())["budget"]["max_ms"].clone();
+    assert_eq!(budget(&["max_ms=50", "min_hz=1"]), 50.0);
+    assert_eq!(budget(&["max_ms=500", "min_hz=10"]), 100.0);
+    assert_eq!(budget(&["#max_ms=50", "min_hz=1"]), 1000.0);
+}

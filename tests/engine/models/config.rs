@@ -163,6 +163,9 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
         let group = json!({ "weights": weights, "input_activations": activations });
         json!({ "quant_method": "compressed-tensors", "config_groups": { "group_0": group } })
     };
+    let fp4 = |group: u32| json!({ "type": "float", "num_bits": 4, "group_size": group });
+    let mut ffns_only = compressed(json!({ "type": "int", "num_bits": 8 }), json!({}));
+    ffns_only["config_groups"]["group_0"]["targets"] = json!(["re:.*mlp.(gate|up|down)_proj$"]);
     let each_layer: Vec<_> = (0..4).map(|it| format!("model.layers.{it}.self_attn")).collect();
     let tower: Vec<_> = each_layer.iter().map(|it| format!("vision_tower.{it}")).collect();
     for (settings, format, bits) in [
@@ -190,7 +193,26 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
         ),
         (json!({ "quant_method": "modelopt", "quant_algo": "NVFP4" }), "nvfp4", layers * 4.5),
         (json!({ "quant_method": "bitsandbytes", "load_in_4bit": true }), "nf4", layers * 4.5),
+        (
+            json!({ "quant_method": "bitsandbytes", "load_in_4bit": true, "bnb_4bit_use_double_quant": true }),
+            "nf4-g256",
+            layers * 4.125,
+        ),
+        (
+            json!({ "bits": 4, "group_size": 128, "desc_act": false }),
+            "int4-gptq",
+            layers * 4.156_25,
+        ),
         (compressed(json!({ "type": "int", "num_bits": 8 }), json!({})), "int8", layers * 8.0),
+        (ffns_only, "int8", (layers + attention) * 8.0),
+        (compressed(fp4(32), json!({})), "mxfp4", layers * 4.25),
+        (compressed(fp4(16), json!({})), "nvfp4", layers * 4.5),
+        (compressed(fp4(16), Json::Null), "w4a16-g32", layers * 4.5),
+        (
+            json!({ "bits": 4, "group_size": 32, "mode": "mxfp4" }),
+            "mxfp4",
+            (layers + tables) * 4.25 - tables * 16.0,
+        ),
         (
             compressed(json!({ "type": "int", "num_bits": 4, "group_size": 128 }), Json::Null),
             "w4a16",
@@ -207,6 +229,21 @@ fn a_quantised_checkpoint_is_counted_as_it_is_stored() {
         let weights = estimate_with(&scenario, "").memory.weights_bytes;
         assert_close(weights, bits / 8.0 + 2.0 * (tables + norms), 1e-12);
     }
+}
+
+#[test]
+fn mistral_3_has_a_head_of_its_own_unless_it_says_otherwise() {
+    let is_tied = |outer: Json, inner: Json| {
+        let text = small_with(&json!({ "model_type": "mistral", "tie_word_embeddings": inner }));
+        let text: Json = serde_json::from_str(&text).unwrap();
+        let mut config = json!({ "model_type": "mistral3", "text_config": text });
+        if !outer.is_null() {
+            config["tie_word_embeddings"] = outer;
+        }
+        imported(config.to_string()).model.ends.tied
+    };
+    assert!(!is_tied(Json::Null, Json::Null) && !is_tied(Json::Null, json!(false)));
+    assert!(is_tied(Json::Null, json!(true)) && is_tied(json!(true), json!(false)));
 }
 
 #[test]

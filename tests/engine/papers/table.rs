@@ -114,3 +114,20 @@ fn damaged_tables_give_finite_runs_or_a_message() {
         }
     }
 }
+
+#[test]
+fn a_unit_in_the_heading_scales_the_tokens_alone() {
+    for (unit, cell) in [
+        ("(B)", "10"),
+        ("[millions]", "10000"),
+        ("(1e9)", "10"),
+        ("(B)", "10B"),
+        ("(seen)", "1e10"),
+    ] {
+        let text = format!(
+            "layers,width,ffn_ratio,active_experts (K),experts,kv_dim,loss,tokens {unit}\n12,1024,0.5,2,16,256,3.312,{cell}"
+        );
+        let runs = Runs::read(&text, &[]).unwrap();
+        assert_eq!((values(&runs)[0], runs.runs[0].tokens), (EXPECTED[0], Some(1e10)), "{unit}");
+    }
+}

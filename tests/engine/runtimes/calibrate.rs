@@ -166,6 +166,70 @@ fn unusable_rows_are_named() {
 }
 
 #[test]
+fn the_default_device_is_not_fitted_to_another_chips_output() {
+    let logged = |keys, gpu| run(keys, &format!("Device 0: {gpu}\n{}", markdown("ngl", ["99"; 2])));
+    let nano = "Orin, compute capability 8.7, VMM: yes, VRAM: 7607 MiB";
+    for (gpu, said) in [("NVIDIA GeForce GTX 1650, VMM: yes", "GTX 1650"), (nano, "7.4 GiB")] {
+        let problem = logged("", gpu).unwrap_err();
+        assert!(problem.key.as_deref() == Some("device") && problem.message.contains(said));
+    }
+    assert_eq!(logged("device=jetson-orin-nano-8gb-super", nano).unwrap().rows.len(), 2);
+    for agx in ["Orin, compute capability 8.7", "Orin, VMM: yes, VRAM: 62840 MiB"] {
+        assert_eq!(logged("", agx).unwrap().warnings, [""; 0]);
+    }
+    let sibling = logged("", "NVIDIA GeForce RTX 3090 Ti, VMM: yes").unwrap();
+    assert!(
+        sibling.link.contains("device=rtx-3090&") && sibling.warnings[0].contains("not listed")
+    );
+}
+
+#[test]
+fn the_device_is_the_gpu_that_ran() {
+    let cuda =
+        "Device 0: NVIDIA GeForce RTX 3090, VMM: yes\nDevice 1: NVIDIA GeForce RTX 4080, VMM: yes";
+    let vulkan = "ggml_vulkan: 0 = Intel(R) UHD Graphics (Intel) | uma: 1 | fp16: 1\n\
+        ggml_vulkan: 1 = NVIDIA GeForce RTX 4080 (NVIDIA) | uma: 0 | fp16: 1";
+    for (log, columns, values, device) in [
+        (cuda, "sm", "none", "rtx-3090"),
+        (cuda, "main_gpu | sm", "1 | none", "rtx-4080"),
+        (cuda, "dev", "CUDA1", "rtx-4080"),
+        (cuda, "ts", "0.00/1.00", "rtx-4080"),
+        (vulkan, "ngl", "99", "rtx-4080"),
+        (vulkan, "sm", "none", "rtx-4080"),
+    ] {
+        let link = run("", &format!("{log}\n{}", markdown(columns, [values; 2]))).unwrap().link;
+        assert!(link.contains(&format!("device={device}&")), "{columns}: {link}");
+    }
+}
+
+#[test]
+fn an_imported_file_outranks_a_label_that_does_not_describe_it() {
+    let file = "model=llama-3.1-8b&model.file=q4_k_m";
+    for label in ["F16", "IQ3_XXS - 3.0625 bpw"] {
+        let text = markdown("ngl", ["99"; 2]).replace("Q4_K - Medium", label);
+        assert!(run("model=llama-3.1-8b", &text).is_err());
+        assert_eq!(run(file, &text).unwrap().rows[0].weights, "q4_k_m");
+        assert!(run(file, &text.replace("4.58", "4.20")).is_err());
+    }
+}
+
+#[test]
+fn a_text_model_is_not_named_as_the_vision_model_of_its_size() {
+    let text = "| model | params | backend | test | t/s |\n| qwen2 1.5B Q4_0 | 1.54 B | CUDA | tg128 | 50 |";
+    assert_eq!(run("", text).unwrap().rows[0].model, "Qwen2.5-1.5B");
+}
+
+#[test]
+fn an_edited_models_speeds_do_not_pass_to_the_next_model() {
+    let typed = scenario("model.layers=40&calibrate.decode_tokens_per_s=40");
+    let link = calibrate(&typed, Vec::new()).unwrap().link;
+    let count = |link: &str| own_speeds(&scenario(link)).unwrap().len();
+    assert_eq!([count(&link), count(&format!("{link}&model=smollm2-135m"))], [1, 0]);
+    // Links from before the count was written still show theirs.
+    assert_eq!(count("runtime.fit=bandwidth:0.5&runtime.measured=own:q4_0:tg128/40"), 1);
+}
+
+#[test]
 fn a_sweep_of_threads_is_calibrated_on_the_fastest() {
     let text = "| model | params | backend | threads | test | t/s |
         | llama 1B Q4_0 | 1.24 B | CPU | 2 | pp512 | 40.00 ± 0.10 |

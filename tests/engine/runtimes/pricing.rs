@@ -141,3 +141,17 @@ fn the_best_design_meets_the_budget_at_the_slow_end() {
     assert!(central["total_ms_range"][1].as_f64().unwrap() > 100.0);
     assert!(central["loss"].as_f64() < safe["loss"].as_f64());
 }
+
+#[test]
+fn llama_cpp_runs_without_a_window_that_every_layer_has() {
+    let long = |keys: &str| estimated(&format!("weights=q4_0&prompt=30000&output=2000&{keys}"));
+    let mistral = long("model=mistral-7b-v0.1");
+    assert_close(mistral.memory.kv_bytes, 32.0 * 2.0 * 1024.0 * 2.0 * 32_000.0, 1e-12);
+    assert_close(mistral.total_ms, long("model=mistral-7b-v0.1&model.window=0").total_ms, 1e-12);
+    assert_close(mistral.operators.iter().map(|it| it.total_ms).sum(), mistral.total_ms, 1e-9);
+    assert!(mistral.warnings.iter().any(|it| it.contains("window of 4,096")));
+
+    let ideal = |model: &str| long(&format!("model={model}&runtime=ideal")).memory.kv_bytes;
+    assert_close(ideal("mistral-7b-v0.1"), 32.0 * 2.0 * 1024.0 * 2.0 * 4096.0, 1e-12);
+    assert_close(long("model=gemma-3-1b").memory.kv_bytes, ideal("gemma-3-1b"), 1e-12);
+}

@@ -8,7 +8,7 @@ use rafter::profiles::runtimes::{BACKENDS, MEASUREMENTS, RUNTIMES};
 use rafter::scenario::Scenario;
 
 use super::estimated;
-use crate::support::{keys, scenario};
+use crate::support::{assert_close, keys, scenario};
 
 fn width(rate: &Rate) -> f64 {
     rate.tokens_per_s / rate.tokens_per_s_range.unwrap()[0]
@@ -143,6 +143,14 @@ fn a_phone_gets_an_effective_peak_unless_given_one() {
     assert!(
         !scenario("device=snapdragon-8-elite-gpu&device.fp16_tflops=3").device.peak_is_effective
     );
+    for id in ["snapdragon-8-elite-gpu", "snapdragon-8-elite-cpu"] {
+        let [fp32, fp16, ..] = scenario(&format!("device={id}")).device.tera_peaks();
+        let time = |keys: &str| estimated(&format!("device={id}&{keys}")).total_ms;
+        for (key, value) in [("fp32", fp32), ("fp16", fp16)] {
+            let typed = format!("device.{key}_tflops={}", value.unwrap());
+            assert_close(time(&typed), time(""), 1e-12);
+        }
+    }
     assert!(scenario("device=drive-agx-thor").evaluator().is_err());
 }
 

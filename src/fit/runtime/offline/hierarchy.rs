@@ -176,7 +176,9 @@ impl Row {
         let Measurement { run, setup, format, speed, .. } = measurement;
         let mut device = run.device();
         let peakless = device.main_peak().is_none().then(|| device.clone());
-        device.assume_peak(1.0);
+        if peakless.is_some() {
+            device.assume_peak(1.0);
+        }
         let mut runtime = setup.runtime(setup.fitted(&device, !run.unfused));
         runtime.chunk = run.chunk.or(runtime.chunk);
         let formats = Formats { weights: format.clone(), cache: Storage::F16 };
