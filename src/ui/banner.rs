@@ -9,7 +9,7 @@ use super::state::State;
 use crate::report::Field;
 use crate::scenario::Problem;
 
-const TOAST_MS: i32 = 2500;
+const TOAST_MS: i32 = 4000;
 
 /// The engine's remarks on the link, and the problems that no field is showing.
 pub fn view(state: State) -> View {

@@ -55,3 +55,28 @@ test("the search space is edited behind its fold", async ({ rafter }) => {
   await rafter.set("dense_only", 1);
   await expect(rafter.headline).toHaveText(/dense/);
 });
+
+test("a list that is opened again starts a new search, and offers a custom device for no match", async ({ rafter, page }) => {
+  await rafter.open();
+  await rafter.input("device").click();
+  await page.keyboard.press("Escape");
+  await rafter.input("device").click();
+  await page.keyboard.type("iphone");
+  await expect(rafter.input("device")).toHaveValue("iphone");
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveText(/^Custom device/);
+});
+
+test("a choice says what it took with it, and Back restores that", async ({ rafter, page }) => {
+  for (const [link, key, value, remark] of [
+    ["runtime.fit=bandwidth:0.5", "device", "rtx-4080", "The calibration was removed"],
+    ["model=custom&model.layers=7", "model", "smollm2-135m", "Your own model was replaced"],
+    ["weights=q5_k_m", "device", "raspberry-pi-5", "The weights are now Q4"],
+  ]) {
+    await rafter.open(link);
+    const before = page.url();
+    await rafter.set(key, value);
+    await expect(page.locator(".toasts")).toContainText(remark);
+    await page.goBack();
+    await expect(page).toHaveURL(before);
+  }
+});

@@ -30,6 +30,9 @@ test("the moved frontier is in sight, unless there is a warning to see first", a
   await expect(rafter.chart("calibrated-frontier").canvas).toBeInViewport({ ratio: 1 });
   await page.setViewportSize({ width: 360, height: 740 });
   await rafter.open("view=calibrate");
+  await rafter.paste("calibrate", SPEEDS);
+  await expect(rafter.chart("calibrated-frontier").canvas).toBeInViewport({ ratio: 0.5 });
+  await rafter.open("view=calibrate");
   await rafter.paste("calibrate", `${SPEEDS}qwen3-0.6b,q4_k_m,64,32,9000000,900000\n`);
   await expect(rafter.outcome.locator(".warning").first()).toBeInViewport();
 });
@@ -44,4 +47,14 @@ test("a result stays while its fit does, and the text stays after it", async ({ 
   await page.goBack();
   await expect(rafter.outcome).toHaveCount(0);
   await expect(rafter.upload("calibrate").getByLabel("Text to read")).toHaveValue(SPEEDS);
+});
+
+test("speeds that the device cannot reach are read again for the one that is then chosen", async ({ rafter }) => {
+  await rafter.open("view=calibrate");
+  await rafter.paste("calibrate", "model,weights,test,t/s\nllama-3.1-8b,q4_k_m,tg128,100\n");
+  await expect(rafter.outcome).toContainText("above the roof");
+  await rafter.outcome.getByRole("combobox").click();
+  await rafter.outcome.locator('[data-value="rtx-4080"]').click();
+  await expect(rafter.headline).toHaveText("Calibrated to your GeForce RTX 4080");
+  await expect(rafter.outcome).not.toContainText("above the roof");
 });

@@ -129,3 +129,11 @@ test.describe("from a stand-in for Hugging Face", () => {
     await expect(rafter.outcome).toContainText("Could not reach");
   });
 });
+
+test("a file dropped on the Design view is one click from its own speed", async ({ rafter }) => {
+  await rafter.open();
+  await rafter.drop({ "rover.json": readFileSync("tests/manual/config.json") });
+  await expect(rafter.headline).toContainText("layers ×");
+  await rafter.press("See how fast it runs");
+  await expect(rafter.headline).toContainText(/^rover (keeps|misses|may miss)/);
+});

@@ -10,6 +10,7 @@ use crate::profiles::DEVICES;
 use crate::profiles::runtimes::{BACKENDS, RUNTIMES, Setup};
 use crate::scenario::{Keys, Problem, Scenario, device, model, quoted, runtime};
 
+pub const NOW_THE_DEVICE: &str = "so that is now the device.";
 /// More rows than this that cannot be used are only counted.
 const MOST_NAMED: usize = 12;
 /// The least share of a board's memory that its driver reports.
@@ -180,7 +181,7 @@ impl<'a> Conditions<'a> {
         };
         let (named, gpu) = (&DEVICES[id].name, quoted(self.gpu));
         warnings.extend(match (is_default, is_exact) {
-            (true, true) => Some(format!("The output names {named}, so that is now the device.")),
+            (true, true) => Some(format!("The output names {named}, {NOW_THE_DEVICE}")),
             (true, false) => Some(format!(
                 "The output names {gpu}, which is not listed, so the device is now {named}. Edit its figures to match."
             )),

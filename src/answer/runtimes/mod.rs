@@ -9,6 +9,7 @@ mod trial;
 
 pub use accuracy::{Accuracy, AccuracyGroup, AccuracyPoint, Errors, Scheme, accuracy};
 pub use calibrate::{CalibratedTerm, Calibration, calibrate};
+pub use conditions::NOW_THE_DEVICE;
 pub use reach::Reach;
 pub use trial::{OwnSpeed, own_speeds, uncalibrated};
 

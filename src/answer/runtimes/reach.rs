@@ -5,6 +5,8 @@ use crate::workload::Phase;
 
 /// A run this close to what the profile predicts has little left to tune.
 const AT_ROOF: f64 = 0.87;
+/// Speeds this far beyond the profile's are more likely from another device than from tuning.
+const IMPLAUSIBLE: f64 = 2.0;
 
 /// One phase's measured speeds as a share of two others, each a geometric mean.
 pub struct Reach {
@@ -32,6 +34,10 @@ impl Reach {
             of_profile: share_of(|it| it.tokens_per_s_profile),
             of_ideal: share_of(|it| it.tokens_per_s_ideal),
         })
+    }
+
+    pub fn is_implausible(&self) -> bool {
+        self.of_profile > IMPLAUSIBLE
     }
 
     pub fn is_at_roof(&self) -> bool {

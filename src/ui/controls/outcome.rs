@@ -80,7 +80,7 @@ pub fn view(state: State, job: Job) -> View {
             .child(dismiss.attr("aria-label", "Dismiss"))
             .child(live(failure))
             .child(parts::list(state, report, Place::Card(RwSignal::default())));
-        reveal_warning(state, job, section.clone());
+        reveal_result(state, job, section.clone());
         section
     };
     let has_outcome =
@@ -88,8 +88,9 @@ pub fn view(state: State, job: Job) -> View {
     working(job.status, Rc::new(move || job.dismiss())).child(when(has_outcome, outcome))
 }
 
-/// What a file changes can push its warnings out of sight, so this waits for the new screen.
-fn reveal_warning(state: State, job: Job, section: View) {
+/// Brings a file's warning into sight or, after a calibration, the frontier that it moved. What a
+/// file changes can move both, so this waits for the new screen.
+fn reveal_result(state: State, job: Job, section: View) {
     let seen = RwSignal::new(false);
     effect(move || {
         job.report.track();
@@ -101,7 +102,11 @@ fn reveal_warning(state: State, job: Job, section: View) {
             seen.set(true);
             let section = section.clone();
             scroll.replace(Timer::before_paint(move || {
-                _ = section.query_selector(".warning").ok().flatten().map(|it| reveal(&it));
+                if let Ok(Some(warning)) = section.query_selector(".warning") {
+                    reveal(&warning);
+                } else if *job.command.read_untracked() == "calibrate" {
+                    window().scroll_to_with_x_and_y(0.0, 0.0);
+                }
             }));
         }
     });

@@ -57,6 +57,12 @@ pub fn view(
                 },
             );
         })
+        // A click on selected text would drop the selection that opening makes.
+        .on("mousedown", move |event: Event| {
+            if it.active.read().is_none() {
+                _ = event_target::<HtmlInputElement>(&event).set_selection_range(0, 0);
+            }
+        })
         .on("click", move |event| it.open(&event))
         .on_value("input", move |typed| {
             it.searching.set(true);
@@ -112,7 +118,7 @@ impl Picker {
             ("Enter", Some(at)) => _ = found.get(at).map(|choice| self.take(&choice.value)),
             ("Escape", Some(_)) => self.close(),
             // Typing starts a search; it never edits the name of the present choice.
-            (key, None) if key.len() == 1 => {
+            (key, _) if key.len() == 1 && !self.searching.get() => {
                 return event_target::<HtmlInputElement>(event).select();
             }
             _ => return,
@@ -171,13 +177,14 @@ impl Picker {
 
 /// The choices that hold every word of the query, whatever the case and punctuation. If some hold
 /// them all in their name, the rest are left out: "pi 5" is not after a 5 in a bandwidth.
+/// If none does, what is left is to describe one's own.
 fn matching(mut choices: Vec<Choice>, query: &str) -> Vec<Choice> {
     let fold = |text: &str| text.to_ascii_lowercase().replace(['-', ' '], "");
     let holds = |text: String| query.split(' ').all(|word| fold(&text).contains(&fold(word)));
     let named = |it: &Choice| holds(format!("{}|{}", it.label, it.value));
-    let by_name = choices.iter().any(named);
-    choices.retain(|it| {
-        named(it) || !by_name && holds(format!("{}|{}|{}", it.label, it.group, it.detail))
-    });
+    let described = |it: &Choice| holds(format!("{}|{}|{}", it.label, it.group, it.detail));
+    let tests: [&dyn Fn(&Choice) -> bool; 3] = [&named, &described, &|it| it.value == "custom"];
+    let test = tests.into_iter().find(|test| choices.iter().any(test));
+    choices.retain(|it| test.is_some_and(|test| test(it)));
     choices
 }

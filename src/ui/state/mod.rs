@@ -4,6 +4,7 @@ mod draft;
 mod history;
 mod job;
 mod keys;
+mod remark;
 mod worker;
 
 pub use job::{Job, Status};
@@ -247,6 +248,9 @@ impl Store {
         let stale = edited && shown.view == screen.view && screen.problems.iter().any(is_new);
         change(self.problems, screen.problems.clone());
         change(self.stale, stale);
+        if edited && !stale && screen.keys.get("embed").is_none() {
+            _ = remark::side_effect(&shown.keys, &screen.keys).map(|it| self.toast.set(it));
+        }
         let drafts = &mut self.inner.write_value().drafts;
         if stale {
             drafts.withdraw(shown);

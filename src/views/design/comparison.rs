@@ -8,6 +8,9 @@ use crate::report::{Span, Text, bytes, millis, percent};
 use crate::scenario::{Scenario, space};
 use crate::text;
 
+/// A smaller gain would be written as 0%.
+const LEVEL: f64 = 0.0005;
+
 pub fn at_equal_latency(verdict: &Verdict, scenario: &Scenario) -> Text {
     let comparison = &verdict.comparison;
     let (name, ms) = (&comparison.model.name, millis(comparison.ms));
@@ -22,14 +25,14 @@ pub fn at_equal_latency(verdict: &Verdict, scenario: &Scenario) -> Text {
             let design = &rival.found.design;
             let whose = match verdict.best {
                 Some(best) if best.design == *design => "this design".into(),
-                Some(best) if best.loss < rival.found.loss => link("a faster design", design),
-                _ => link("a slower design", design),
+                _ => link("the frontier", design),
             };
+            let is_level = rival.gain.abs() < LEVEL;
             text![
                 format!("At the {name} shape's latency ({ms}), "),
                 whose,
                 " has ",
-                change(rival.gain),
+                if is_level { Span::Strong("the same".to_owned()) } else { change(rival.gain) },
                 " predicted ",
                 Span::Term("perplexity".to_owned(), PERPLEXITY.to_owned()),
                 format!(

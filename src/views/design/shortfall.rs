@@ -46,8 +46,8 @@ pub fn advice(verdict: &Verdict, scenario: &Scenario) -> Report {
         };
         words.extend([" ", &subject, " needs ", &needs(offer), "."]);
     }
-    if scenario.has_margin() {
-        words += " These times are the slow ends of 80% ranges.";
+    if scenario.has_margin() && verdict.offers.iter().any(|offer| offer.ms.is_some()) {
+        words += " The times needed are the slow ends of 80% ranges.";
     }
     let words = if verdict.shown.is_some() {
         Part::Notice(Tone::Warning, text![words])

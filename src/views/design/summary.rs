@@ -32,6 +32,7 @@ pub fn report(
             binding(verdict, scenario, session),
             comparison::dense(verdict, scenario),
             near_ties(verdict, scenario),
+            held(scenario),
         ];
         report.push(Part::Paragraph(joined(standing)));
         report.push(Part::Paragraph(comparison::at_equal_latency(verdict, scenario)));
@@ -73,7 +74,8 @@ fn binding(verdict: &Verdict, scenario: &Scenario, session: &mut Session) -> Tex
         (false, true) => "memory binds",
         (false, false) => "raising either limit alone finds nothing better",
     };
-    let mut text = text![format!("Best within {}", budgets(verdict, scenario))];
+    let mut text =
+        text![format!("Best within {} on {}", budgets(verdict, scenario), scenario.device.name)];
     if scenario.has_margin() {
         let help = "The slow end of a design's 80% range must meet the budget, not only its central estimate.";
         text.0.extend([", ".into(), Span::Term("with margin".to_owned(), help.to_owned())]);
@@ -99,6 +101,13 @@ fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
             text![open(designs), format!(" are within {distance} of the best loss.")]
         }
     }
+}
+
+/// A selection that is also the best would otherwise show only once an input changes.
+fn held(scenario: &Scenario) -> Text {
+    let clear = Span::Action("clear the selection".to_owned(), picks::set(&space::DESIGN, ""));
+    let words = text![" It is selected, and stays on show until you ", clear, "."];
+    scenario.picks.selected.map(|_| words).unwrap_or_default()
 }
 
 /// Where a design that is selected, and is not the best, stands.

@@ -80,7 +80,7 @@ pub fn rate(value: f64, unit: &str) -> String {
     format!("{} {unit}", short(value))
 }
 
-fn picker(scenario: &Scenario) -> Field {
+pub fn picker(scenario: &Scenario) -> Field {
     let mut choices = choices();
     choices.push(Choice {
         value: CUSTOM.to_owned(),

@@ -9,7 +9,7 @@ mod size;
 mod summary;
 mod table;
 
-pub use device::device;
+pub use device::{device, picker as device_picker};
 pub use ranking::{Compare, Rank};
 pub use size::Size;
 

@@ -1,10 +1,15 @@
 //! What to change when the budget is missed.
 
+use crate::answer::estimate;
 use crate::answer::hardware::{Remedy, misses, remedies};
-use crate::report::{Action, Part, Report, Span, Text, bytes, millis};
-use crate::scenario::Scenario;
+use crate::answer::verdict::rounded_up;
+use crate::report::{Action, Button, Part, Report, Span, Text, bytes, millis};
+use crate::scenario::display::VIEW;
 use crate::scenario::hardware::RankBy;
 use crate::scenario::model::{KV, WEIGHTS};
+use crate::scenario::space::DESIGN;
+use crate::scenario::workload::MAX_MS;
+use crate::scenario::{Keys, Scenario};
 use crate::text;
 
 pub const TITLE: &str = "What would meet the budget";
@@ -15,24 +20,39 @@ pub fn report(scenario: &Scenario, subject: RankBy) -> Report {
         return Vec::new();
     }
     let remedies = remedies(scenario, subject);
+    let otherwise = if subject == RankBy::Model { otherwise(scenario) } else { None };
     if remedies.is_empty() {
         let words = "No single change of number format, tokens or device meets this budget.";
-        return vec![Part::Paragraph(text![words])];
+        return [Part::Paragraph(text![words])].into_iter().chain(otherwise).collect();
     }
     let quantises = |remedy: &Remedy| {
         [WEIGHTS, KV]
             .iter()
             .any(|key| remedy.change.get(key.name).is_some_and(|format| !format.is_empty()))
     };
-    let caveat = if remedies.iter().any(quantises) {
-        " Rafter does not predict what a narrower number format costs in quality."
-    } else {
-        ""
-    };
-    vec![
-        Part::List(remedies.into_iter().map(|remedy| line(remedy, subject)).collect()),
-        Part::Paragraph(text!["Any one is enough.", caveat]),
-    ]
+    let caveats = [
+        (remedies.len() > 1, "Any one is enough."),
+        (
+            remedies.iter().any(quantises),
+            "Rafter does not predict what a narrower number format costs in quality.",
+        ),
+    ];
+    let caveats: Vec<_> = caveats.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    let mut report = vec![Part::List(remedies.into_iter().map(|it| line(it, subject)).collect())];
+    report.extend((!caveats.is_empty()).then(|| Part::Paragraph(text![caveats.join(" ")])));
+    report.extend(otherwise);
+    report
+}
+
+/// The ways out that give up the budget or the model.
+fn otherwise(scenario: &Scenario) -> Option<Part> {
+    let button = |label: String, change| Button { label, action: Action::Change(change) };
+    let estimate = estimate(scenario).ok()?;
+    let ms = rounded_up(estimate.budget.ms);
+    let allow = button(format!("Allow {}", millis(ms)), Keys::default().with(MAX_MS.name, ms));
+    let search = Keys::default().with(VIEW.name, "design").with(DESIGN.name, "");
+    let train = button("See what to train for this budget".to_owned(), search);
+    Some(Part::Buttons(estimate.memory.fits.then_some(allow).into_iter().chain([train]).collect()))
 }
 
 fn line(Remedy { label, change, estimate }: Remedy, subject: RankBy) -> Text {

@@ -74,7 +74,7 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
         Some(loss) => format!("To reach a loss of {loss}"),
         None => format!("To run {}", scenario.subject().name),
     };
-    let within = time_budget(scenario);
+    let (within, like) = (time_budget(scenario), &scenario.device.name);
     let [bandwidth, compute, memory] = figures(sizing.knee()?, chips);
     let ([least_bandwidth, ..], [_, least_compute, _]) =
         (figures(last, chips), figures(first, chips));
@@ -82,7 +82,7 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
         format!("{aim} within {within}, "),
         Span::Strong(format!("{bandwidth}, {compute} and {memory}")),
         format!(
-            " are enough. More compute lowers the bandwidth to {least_bandwidth}; more bandwidth lowers the compute to {least_compute}."
+            " are enough in a chip like {like}. More compute lowers the bandwidth to {least_bandwidth}; more bandwidth lowers the compute to {least_compute}."
         ),
     ])
 }
@@ -90,7 +90,7 @@ fn finding(sizing: &Sizing, chips: &Chips, scenario: &Scenario) -> Option<Text> 
 fn caption(scenario: &Scenario) -> Part {
     Part::Paragraph(text![format!(
         "A chip like {}. The curve ends where more compute stops helping. Memory \
-         is the model's own need, with no reserve.",
+         is the model's own need, with no reserve. A real device of another architecture may need more or less.",
         likeness(scenario),
     )])
 }

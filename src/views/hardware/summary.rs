@@ -67,12 +67,15 @@ fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Stri
         count => format!("{count} of {}", these(all)),
     };
     let time = millis(fastest.estimate.central_ms());
-    let sentences = if passing.len() == 1 {
+    let mut sentences = if passing.len() == 1 {
         vec![format!("It takes {time} there.")]
     } else {
         let fastest = format!("{} is the fastest, at {time}.", name(fastest));
         [fastest].into_iter().chain(frugal(passing)).collect()
     };
+    if fastest.estimate.memory.total_bytes > scenario.budget.memory.0 {
+        sentences.push("It is over the memory budget, which limits only a search; a model is held against each device's own memory.".to_owned());
+    }
     (format!("{model} keeps within {limit} on {devices}"), sentences)
 }
 

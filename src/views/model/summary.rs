@@ -137,8 +137,17 @@ fn bottleneck(estimate: &Estimate) -> String {
             format!("Decode takes {} of the time and", percent(1.0 - prefill_share)),
         ),
     };
+    // Left of the ridge it is not the chip's peak that is short, as the roofline shows.
+    let computing = estimate.limited_by(phase, Bound::Compute);
+    let past_ridge: f64 =
+        computing.map(|it| it.flops - it.bytes * estimate.roof.ridge_flops_per_byte).sum();
+    let compute = if past_ridge < 0.0 && estimate.total_ms_range.is_some() {
+        "the runtime's kernels, which unpack and multiply more slowly than memory delivers"
+    } else {
+        "compute"
+    };
     let limits = [
-        (Bound::Compute, "compute"),
+        (Bound::Compute, compute),
         (Bound::Memory, "memory bandwidth"),
         (Bound::Overhead, "the runtime's fixed costs"),
     ];

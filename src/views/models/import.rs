@@ -4,8 +4,9 @@ use crate::answer::models::Import;
 use crate::answer::{self, File, Session};
 use crate::formats::family::{Entry, Origin};
 use crate::model::Format;
-use crate::report::{Column, Part, Report, Row, Span, Table, Text, Value, count};
-use crate::scenario::{Problem, Scenario, model};
+use crate::report::{Action, Button, Column, Part, Report, Row, Span, Table, Text, Value, count};
+use crate::scenario::display::VIEW;
+use crate::scenario::{Keys, Problem, Scenario, model};
 use crate::text;
 use crate::views::Command;
 use crate::views::model::warnings;
@@ -23,9 +24,14 @@ impl Command for ImportModel {
         answer::models::import(scenario, files)
     }
 
-    fn report(import: &Import, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
+    fn report(import: &Import, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         let having = |origin| import.keys.iter().filter(move |entry| entry.origin == origin);
         let mut report = vec![Part::Paragraph(summary(import))];
+        if scenario.value(&VIEW) != "model" {
+            let action = Action::Change(Keys::default().with(VIEW.name, "model"));
+            let label = "See how fast it runs".to_owned();
+            report.push(Part::Buttons(vec![Button { label, action }]));
+        }
         report.extend(warnings(&import.warnings));
         if having(Origin::Defaulted).next().is_some() {
             let lead = "The file leaves these out, so they have the family's defaults: ";

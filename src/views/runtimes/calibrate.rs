@@ -3,10 +3,12 @@
 use super::timing::bench_command;
 use super::{Calibrate, signed};
 use crate::answer::Session;
-use crate::answer::runtimes::{self as answer, CalibratedTerm, Calibration, OwnSpeed, Reach};
+use crate::answer::runtimes::{
+    self as answer, CalibratedTerm, Calibration, NOW_THE_DEVICE, OwnSpeed, Reach,
+};
 use crate::report::{
     Action, Axis, Button, Column, Ink, Layer, Mark, Part, Plot, Report, Row, Span, Symbol, Table,
-    Text, Upload, Value, grouped, percent,
+    Text, Tone, Upload, Value, grouped, percent,
 };
 use crate::scenario::runtime::{FIT, MEASURED, TYPED_DECODE, TYPED_PREFILL};
 use crate::scenario::{Keys, Problem, Scenario, display};
@@ -15,7 +17,7 @@ use crate::text;
 use crate::views::design::shape;
 use crate::views::model::{objective_name, warnings};
 use crate::views::plots::{fixed_budget_line, time_and_loss};
-use crate::views::{Command, form};
+use crate::views::{Command, form, hardware};
 use crate::workload::Phase;
 
 pub const FRONTIER_TITLE: &str = "How the frontier moved";
@@ -102,7 +104,11 @@ pub fn inputs(scenario: &Scenario) -> Report {
 
 pub fn result(calibration: &Calibration) -> Report {
     let Calibration { device, runtime, fitted, rows, .. } = calibration;
-    let mut report: Report = warnings(&calibration.warnings).collect();
+    let notice = |words: &String| {
+        let tone = if words.ends_with(NOW_THE_DEVICE) { Tone::Note } else { Tone::Warning };
+        Part::Notice(tone, text![words.as_str()])
+    };
+    let mut report: Report = calibration.warnings.iter().map(notice).collect();
     let used: Vec<_> = rows.iter().filter(|it| it.is_possible()).collect();
     if let Some(worst) = used.iter().map(|it| it.residual.abs()).max_by(f64::total_cmp) {
         let plural = |count: usize, noun: &str| {
@@ -114,7 +120,7 @@ pub fn result(calibration: &Calibration) -> Report {
                 plural(used.len(), "speed"),
                 plural(fitted.len(), "term")
             ),
-            "The largest residual is ",
+            "Their largest residual is ",
             Span::Strong(percent(worst)),
             "; what the rows do not determine keeps the profile's value.",
         ]));
@@ -127,6 +133,16 @@ pub fn result(calibration: &Calibration) -> Report {
         report.push(Part::Table(terms(fitted)));
     }
     report
+}
+
+/// Where the speeds cast doubt on the device, a field to choose another, which reads them again.
+pub fn other_device(calibration: &Calibration) -> Result<Option<Part>, Problem> {
+    let rows = &calibration.rows;
+    let is_implausible = |phase| Reach::of(rows, phase).is_some_and(|it| it.is_implausible());
+    let is_doubtful = !rows.iter().all(OwnSpeed::is_possible)
+        || [Phase::Prefill, Phase::Decode].into_iter().any(is_implausible);
+    let picker = hardware::device_picker(&Scenario::from_link(&calibration.link)?);
+    Ok(is_doubtful.then(|| Part::Fields(vec![picker])))
 }
 
 pub fn frontier(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
@@ -168,7 +184,9 @@ fn is_calibrated(scenario: &Scenario) -> bool {
 fn roof(speeds: &[OwnSpeed], phase: Phase) -> Option<Text> {
     let reach = Reach::of(speeds, phase)?;
     let name = if phase == Phase::Decode { "Decode" } else { "Prefill" };
-    let (verdict, advice) = if reach.is_at_roof() {
+    let (verdict, advice) = if reach.is_implausible() {
+        ("is far above the reachable roof", "Check that this is the device that was measured.")
+    } else if reach.is_at_roof() {
         ("is at the reachable roof", "Tuning is unlikely to gain much.")
     } else {
         ("is below the reachable roof", "Check the power mode, cooling, threads and build.")

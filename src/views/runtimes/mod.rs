@@ -70,7 +70,10 @@ impl Command for Calibrate {
     }
 
     fn report(output: &Self::Output, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        Ok(calibrate::result(output))
+        let mut report = calibrate::result(output);
+        let after_warnings = output.warnings.len();
+        report.splice(after_warnings..after_warnings, calibrate::other_device(output)?);
+        Ok(report)
     }
 
     fn link(output: &Self::Output) -> Option<&str> {

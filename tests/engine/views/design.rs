@@ -17,7 +17,7 @@ fn the_answer_gives_the_numpy_references_design_and_gains() {
     let scenario = on_reference("");
     let phrases = [
         "20 layers × 1792 wide, FFN ×0.5, 1 of 8 experts, 2 KV heads",
-        "Best within 100 ms and 4 GB; latency binds.",
+        "Best within 100 ms and 4 GB on Custom device; latency binds.",
         "latency (98.3 ms)",
         "24% lower predicted perplexity, both trained from scratch on 10B tokens",
         "The gain rests on the law's credit for experts: dense designs gain 1%.",

@@ -4,7 +4,7 @@ use rafter::report::Layer;
 use rafter::views::Command;
 use rafter::views::model::List;
 
-use super::{assert_says, click, figures, plot, table, words};
+use super::{actions, assert_says, click, figures, plot, table, words};
 use crate::support::{assert_close, on_reference, scenario};
 
 #[test]
@@ -93,4 +93,21 @@ fn denoising_steps_are_never_called_tokens() {
         assert!(columns.iter().any(|it| it.title == "Denoising" && it.unit == "steps/s"), "{id}");
         assert!(!words(id, &policy).contains("tok/s"), "{id}");
     }
+}
+
+#[test]
+fn a_model_that_is_far_too_slow_is_offered_a_budget_and_a_search() {
+    let late = scenario("view=model&device=jetson-orin-nano-8gb&model=llama-3.2-1b");
+    let (allow, _) = &actions("remedies", &late)[0];
+    assert!(allow.starts_with("Allow "));
+    assert_says("estimate", &click("remedies", allow, &late), &["keeps within"]);
+    let search = click("remedies", "See what to train for this budget", &late);
+    assert_eq!(search.keys.get("view"), Some("design"));
+}
+
+#[test]
+fn compute_is_named_as_the_limit_only_past_the_ridge() {
+    let design = "design=l12-d1280-f640-e1/16-kv4-hd64-v151936";
+    assert_says("estimate", &scenario(design), &["Decode takes", "by the runtime's kernels"]);
+    assert_says("estimate", &scenario("model=llama-3.1-8b&output=1"), &["mostly by compute"]);
 }
