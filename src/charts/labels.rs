@@ -121,9 +121,7 @@ impl Labels {
         let mut taken = Vec::new();
         for rank in [Rank::Limit, Rank::Prominent, Rank::Series, Rank::Minor] {
             for label in self.wanted.iter().filter(|label| label.rank == rank) {
-                let text = label.font.fit(&label.text, self.area.width() * 0.8);
-                let Some((spot, rect)) = self.best_spot(label, label.font.width(&text), &taken)
-                else {
+                let Some((text, spot, rect)) = self.wording(label, &taken) else {
                     if rank == Rank::Series {
                         return false;
                     }
@@ -152,6 +150,23 @@ impl Labels {
         true
     }
 
+    /// The label whole or, if only that keeps it on its own side of the budget line, its first word.
+    fn wording(&self, label: &Label, taken: &[Rect]) -> Option<(String, Spot, Rect)> {
+        let placed = |text: &str| {
+            let text = label.font.fit(text, self.area.width() * 0.8);
+            let (spot, rect) = self.best_spot(label, label.font.width(&text), taken)?;
+            Some((text, spot, rect))
+        };
+        let is_across = |it: &(String, Spot, Rect)| self.is_across(label, it.1, it.2);
+        let whole = placed(&label.text)?;
+        let brief = label.text.split(' ').next().filter(|_| is_across(&whole)).and_then(placed);
+        Some(brief.filter(|it| !is_across(it)).unwrap_or(whole))
+    }
+
+    fn is_across(&self, label: &Label, spot: Spot, rect: Rect) -> bool {
+        label.rank == Rank::Prominent && self.is_shaded(spot.from) != self.is_shaded(rect.centre())
+    }
+
     fn best_spot(&self, label: &Label, width: f64, taken: &[Rect]) -> Option<(Spot, Rect)> {
         let must_show = matches!(label.rank, Rank::Limit | Rank::Prominent);
         // A limit's label keeps to its usual place, so that it holds still during a drag.
@@ -177,9 +192,7 @@ impl Labels {
                 self.cost(rect) + lead.map(|at| self.cost(Rect::around(at, 0.0, 0.0))).sum::<f64>();
             // What lies just beside a label could be mistaken for its subject.
             let mut cost = covered + 0.04 * self.cost(rect.grown(6.0)) + reluctance * order as f64;
-            if label.rank == Rank::Prominent
-                && self.is_shaded(spot.from) != self.is_shaded(rect.centre())
-            {
+            if self.is_across(label, spot, rect) {
                 cost += ACROSS_BUDGET;
             }
             let is_clear = || spot.gap >= LEADER_FROM || !self.is_ambiguous(label, rect);

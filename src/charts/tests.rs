@@ -212,13 +212,16 @@ fn a_line_that_finds_no_room_for_its_name_gets_it_in_the_key() {
 
 #[test]
 fn a_mark_within_the_budget_is_not_named_beyond_it() {
-    let best = Mark::new(5.8, 5.0, "").labelled("Best").sized(7.5);
-    let plot = scatter(Axis::linear("x", ""), &[(0.0, 0.0), (10.0, 10.0)])
-        .with(Layer::Budget { x: 6.0, label: String::new(), key: None })
-        .with(Layer::marks(Ink::Text, Symbol::Ring, vec![best]));
-    let chart = Chart::new(&plot, SIZE, Theme::Light);
-    let label = words(&chart).find(|words| words.text == "Best").unwrap();
-    assert!(label.at.0 <= chart.hits.last().unwrap().x + 1.0);
+    for (budget, expected) in [(6.0, "Best within budget"), (1.9, "Best")] {
+        let best = Mark::new(budget - 0.2, 5.0, "").labelled("Best within budget").sized(7.5);
+        let plot = scatter(Axis::linear("x", "").within(0.0, 10.0), &[(0.0, 0.0), (10.0, 10.0)])
+            .with(Layer::Budget { x: budget, label: String::new(), key: None })
+            .with(Layer::marks(Ink::Text, Symbol::Ring, vec![best]));
+        let chart = Chart::new(&plot, (340.0, 400.0), Theme::Light);
+        let label = words(&chart).find(|words| words.text.starts_with("Best")).unwrap();
+        assert!(label.at.0 <= chart.hits.last().unwrap().x + 1.0);
+        assert_eq!(label.text, expected);
+    }
 }
 
 #[test]

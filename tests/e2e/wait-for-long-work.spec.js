@@ -57,7 +57,8 @@ test("a slow card can be cancelled and run again", async ({ rafter, page }) => {
   await ties.getByRole("button", { name: "Cancel" }).click();
   await expect(ties).toContainText("Cancelled");
 
-  const [menu, entry] = [page.locator("#export"), page.getByRole("group", { name: "Near-ties" })];
+  const menu = page.locator("#export");
+  const entry = menu.getByRole("group", { name: "Near-ties" });
   await menu.evaluate((menu) => menu.showPopover());
   await expect(menu).toContainText("Frontier");
   await expect(entry, "the old table is not exported under the new link").toHaveCount(0);

@@ -97,7 +97,7 @@ pub fn dense(verdict: &Verdict, scenario: &Scenario) -> Text {
             text![
                 "The ",
                 link("best dense design", &dense.design),
-                format!(" has a loss of {:.3}. ", dense.loss)
+                format!(" reaches {:.3}. ", dense.loss)
             ]
         }
     }

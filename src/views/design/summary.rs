@@ -30,8 +30,8 @@ pub fn report(
     if is_best {
         let standing = [
             binding(verdict, scenario, session),
-            comparison::dense(verdict, scenario),
             near_ties(verdict, scenario),
+            comparison::dense(verdict, scenario),
             held(scenario),
         ];
         report.push(Part::Paragraph(joined(standing)));
@@ -90,15 +90,15 @@ fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
     if is_large(scenario) {
         return text![
             open("Near-ties".to_owned()),
-            format!(" lie within {distance} of the best loss.")
+            format!(" lie within {distance} of its loss. ")
         ];
     }
     match verdict.ties(scenario).map_or(0, |ties| ties.count) {
-        0 | 1 => text![format!("No other design in budget is within {distance} of the best loss.")],
+        0 | 1 => text![format!("No other design in budget is within {distance} of its loss. ")],
         count => {
             let more = if count == MAX_TIES { " or more" } else { "" };
             let designs = format!("{}{more} designs", grouped(count.into()));
-            text![open(designs), format!(" are within {distance} of the best loss.")]
+            text![open(designs), format!(" are within {distance} of its loss. ")]
         }
     }
 }
@@ -106,7 +106,7 @@ fn near_ties(verdict: &Verdict, scenario: &Scenario) -> Text {
 /// A selection that is also the best would otherwise show only once an input changes.
 fn held(scenario: &Scenario) -> Text {
     let clear = Span::Action("clear the selection".to_owned(), picks::set(&space::DESIGN, ""));
-    let words = text![" It is selected, and stays on show until you ", clear, "."];
+    let words = text!["The best is selected, and stays on show until you ", clear, "."];
     scenario.picks.selected.map(|_| words).unwrap_or_default()
 }
 

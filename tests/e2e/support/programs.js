@@ -8,6 +8,10 @@ import path from "node:path";
 export const TARGET_DIR = path.resolve(process.env.CARGO_TARGET_DIR ?? "target");
 export const RAFTER = process.env.RAFTER_CLI ?? path.join(TARGET_DIR, "release/rafter");
 
+/** @type {string[]} */
+const scratches = [];
+process.once("exit", () => scratches.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+
 /**
  * Returns what the program printed, and throws if it fails.
  * @param {string} program
@@ -27,7 +31,7 @@ export function run(program, args, options = {}) {
  */
 export function scratch(files = {}) {
   const folder = mkdtempSync(path.join(tmpdir(), "rafter-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  scratches.push(folder);
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     writeFileSync(path.join(folder, name), text);
