@@ -17,6 +17,7 @@ use crate::search::Design;
 const PARAMS_TOLERANCE: f64 = 0.001;
 /// How far a file's size may be from that of its model in the format that it names.
 const SIZE_TOLERANCE: f64 = 0.2;
+/// The same, for a row to be of the very file that was imported.
 const SAME_FILE: f64 = 0.01;
 const MOST_MODELS: usize = 200;
 /// The largest space that is searched for a design with a row's parameter count.

@@ -225,8 +225,13 @@ fn an_edited_models_speeds_do_not_pass_to_the_next_model() {
     let link = calibrate(&typed, Vec::new()).unwrap().link;
     let count = |link: &str| own_speeds(&scenario(link)).unwrap().len();
     assert_eq!([count(&link), count(&format!("{link}&model=smollm2-135m"))], [1, 0]);
-    // Links from before the count was written still show theirs.
-    assert_eq!(count("runtime.fit=bandwidth:0.5&runtime.measured=own:q4_0:tg128/40"), 1);
+    // Stored links name the model with its parameter count or without.
+    for id in ["own-494032768", "own"] {
+        assert_eq!(
+            count(&format!("runtime.fit=bandwidth:0.5&runtime.measured={id}:q4_0:tg128/40")),
+            1
+        );
+    }
 }
 
 #[test]
