@@ -220,7 +220,7 @@ export async function* endurance(page, site) {
   yield {
     measure: `memory after ${rounded(WARM_UP)}, ${rounded(CHANGES / 2)} and ${rounded(CHANGES)} input changes`,
     result: `${samples.map(({ bytes }) => megabytes(bytes)).join(", ")}; ${samples.map(({ nodes }) => nodes).join(", ")} DOM nodes`,
-    target: `flat (under ${MOST_GROWTH / 1000} kB in the second half)`,
-    met: late.bytes - middle.bytes < MOST_GROWTH && late.nodes <= 1.1 * early.nodes,
+    target: `flat (within 10%, and under ${MOST_GROWTH / 1000} kB in the second half)`,
+    met: late.bytes - middle.bytes < MOST_GROWTH && late.bytes <= 1.1 * early.bytes && late.nodes <= 1.1 * early.nodes,
   };
 }

@@ -14,7 +14,7 @@ const blocks = (text, languages) =>
 function commandsIn(text) {
   const lines = blocks(text, ["sh"]).join("").replaceAll("\\\n", "").split("\n");
   const inline = [...text.matchAll(/`(rafter [\w -]+=[^`]+)`/g)].map(([, command]) => command);
-  return [...lines, ...inline].filter((line) => line.startsWith("rafter "));
+  return [...lines, ...inline].map((line) => line.trim()).filter((line) => line.startsWith("rafter "));
 }
 
 function scenariosIn(text) {

@@ -153,12 +153,14 @@ fn is_set(record: &Record, names: &[&str]) -> bool {
 
 /// As llama.cpp chooses them. One that the output does not describe has no name.
 fn gpus_used<'a>(record: &'a Record, log: &Log<'a>) -> Vec<Gpu<'a>> {
-    let named = record.text(&["gpu_info"]).split([',', '/']).filter(|it| !it.is_empty());
-    let mut gpus = log.gpus.clone();
-    if !record.text(&["gpu_info"]).is_empty() {
-        let logged = |gpu: Gpu<'a>| *log.gpus.iter().find(|it| it.name == gpu.name).unwrap_or(&gpu);
-        gpus = named.take(MOST_GPUS).map(Gpu::described).map(logged).collect();
-    }
+    let logged = |gpu: Gpu<'a>| *log.gpus.iter().find(|it| it.name == gpu.name).unwrap_or(&gpu);
+    let mut gpus = match record.text(&["gpu_info"]) {
+        "" => log.gpus.clone(),
+        names => {
+            let names = names.split([',', '/']).filter(|it| !it.is_empty());
+            names.take(MOST_GPUS).map(Gpu::described).map(logged).collect()
+        }
+    };
     let nth = |gpus: &[Gpu<'a>], at: Option<usize>| {
         *at.and_then(|at| gpus.get(at)).unwrap_or(&Gpu::default())
     };
@@ -179,13 +181,14 @@ fn gpus_used<'a>(record: &'a Record, log: &Log<'a>) -> Vec<Gpu<'a>> {
 }
 
 fn obstacle(record: &Record, gpus: usize) -> Option<&'static str> {
-    let set = |names: &[&str]| is_set(record, names);
     if gpus > 1 {
         Some("it ran on several GPUs; run it on one, with -sm none")
-    } else if set(&["n_cpu_moe", "ncmoe"]) || set(&["tensor_buft_overrides", "ot"]) {
+    } else if is_set(record, &["n_cpu_moe", "ncmoe"])
+        || is_set(record, &["tensor_buft_overrides", "ot"])
+    {
         Some("it is a partial offload, with some tensors on the CPU; drop -ncmoe and -ot")
     } else {
-        set(&["no_kv_offload", "nkvo"])
+        is_set(record, &["no_kv_offload", "nkvo"])
             .then_some("it is a partial offload, with the cache on the CPU; drop -nkvo")
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value as Json;
 use strum::VariantArray;
 
-use crate::formats::family::{Entry, Origin};
+use crate::formats::family::{Entry, Origin, members};
 use crate::model::{FileTypes, Format, Model, Role, Scheme};
 use crate::precision::Ggml;
 
@@ -136,13 +136,9 @@ fn has_any(model: &Model, layer: u32, roles: &[Role]) -> bool {
     found
 }
 
-fn members(object: &Json) -> impl Iterator<Item = &Json> {
-    object.as_object().into_iter().flat_map(serde_json::Map::values)
-}
-
 /// The classes, or the patterns of names, that compressed-tensors quantises.
 fn targets(settings: &Json) -> Vec<&str> {
-    let lists = members(&settings["config_groups"]).filter_map(|it| it["targets"].as_array());
+    let lists = members(&settings["config_groups"]).filter_map(|(_, it)| it["targets"].as_array());
     lists.flatten().filter_map(Json::as_str).collect()
 }
 
@@ -155,7 +151,7 @@ fn targets_only_ffns(settings: &Json) -> bool {
 /// MLX lists its exceptions by module, GPTQ under `dynamic`, and compressed-tensors as more groups
 /// or as targets.
 fn is_mixed(settings: &Json) -> bool {
-    members(settings).any(|it| it["bits"].is_number() && it["bits"] != settings["bits"])
+    members(settings).any(|(_, it)| it["bits"].is_number() && it["bits"] != settings["bits"])
         || members(&settings["dynamic"]).count() > 0
         || members(&settings["config_groups"]).count() > 1
         || targets(settings).iter().any(|&it| it != "Linear") && !targets_only_ffns(settings)

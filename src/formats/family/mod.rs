@@ -79,7 +79,7 @@ fn entries() -> impl Iterator<Item = (&'static str, &'static Json)> {
     FAMILIES.iter().map(|(name, entry)| (name.as_str(), entry))
 }
 
-fn members(object: &Json) -> impl Iterator<Item = (&str, &Json)> {
+pub(super) fn members(object: &Json) -> impl Iterator<Item = (&str, &Json)> {
     object.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value))
 }
 

@@ -94,7 +94,7 @@ pub fn inputs(scenario: &Scenario) -> Report {
                         action,
                     }]));
                 }
-                report.extend(result(&calibration));
+                report.extend(result(&calibration, None));
             }
             Err(problem) => report.extend(warnings(&[problem.message])),
         }
@@ -102,13 +102,14 @@ pub fn inputs(scenario: &Scenario) -> Report {
     report
 }
 
-pub fn result(calibration: &Calibration) -> Report {
+/// `remedy` follows the warnings.
+pub fn result(calibration: &Calibration, remedy: Option<Part>) -> Report {
     let Calibration { device, runtime, fitted, rows, .. } = calibration;
     let notice = |words: &String| {
         let tone = if words.ends_with(NOW_THE_DEVICE) { Tone::Note } else { Tone::Warning };
         Part::Notice(tone, text![words.as_str()])
     };
-    let mut report: Report = calibration.warnings.iter().map(notice).collect();
+    let mut report: Report = calibration.warnings.iter().map(notice).chain(remedy).collect();
     let used: Vec<_> = rows.iter().filter(|it| it.is_possible()).collect();
     if let Some(worst) = used.iter().map(|it| it.residual.abs()).max_by(f64::total_cmp) {
         let plural = |count: usize, noun: &str| {
@@ -141,8 +142,11 @@ pub fn other_device(calibration: &Calibration) -> Result<Option<Part>, Problem> 
     let is_implausible = |phase| Reach::of(rows, phase).is_some_and(|it| it.is_implausible());
     let is_doubtful = !rows.iter().all(OwnSpeed::is_possible)
         || [Phase::Prefill, Phase::Decode].into_iter().any(is_implausible);
-    let picker = hardware::device_picker(&Scenario::from_link(&calibration.link)?);
-    Ok(is_doubtful.then(|| Part::Fields(vec![picker])))
+    if !is_doubtful {
+        return Ok(None);
+    }
+    let calibrated = Scenario::from_link(&calibration.link)?;
+    Ok(Some(Part::Fields(vec![hardware::device_picker(&calibrated)])))
 }
 
 pub fn frontier(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {

@@ -70,10 +70,7 @@ impl Command for Calibrate {
     }
 
     fn report(output: &Self::Output, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        let mut report = calibrate::result(output);
-        let after_warnings = output.warnings.len();
-        report.splice(after_warnings..after_warnings, calibrate::other_device(output)?);
-        Ok(report)
+        Ok(calibrate::result(output, calibrate::other_device(output)?))
     }
 
     fn link(output: &Self::Output) -> Option<&str> {
