@@ -74,7 +74,7 @@ fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Stri
         [fastest].into_iter().chain(frugal(passing)).collect()
     };
     if fastest.estimate.memory.total_bytes > scenario.budget.memory.0 {
-        sentences.push("It is over the memory budget, which limits only a search; a model is held against each device's own memory.".to_owned());
+        sentences.push("The model is over the memory budget, which limits only a search; here it is held against each device's own memory.".to_owned());
     }
     (format!("{model} keeps within {limit} on {devices}"), sentences)
 }
