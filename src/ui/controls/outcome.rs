@@ -13,7 +13,7 @@ use crate::ui::widgets::{Working, sentence};
 pub fn Outcome(job: Job, children: ChildrenFn) -> impl IntoView {
     let has_outcome = move || job.failure.read().is_some() || !job.report.read().is_empty();
     view! {
-        <Working status=job.status cancel=Callback::new(move |()| job.dismiss()) />
+        <Working status=*job.status cancel=Callback::new(move |()| job.dismiss()) />
         <Show when=has_outcome>
             <Finding job report=children() />
         </Show>

@@ -7,6 +7,7 @@ use super::keys::find_field;
 use super::worker::EngineWorker;
 use crate::report::{Outcome, Reply, Report, Request};
 use crate::scenario::{Keys, Problem};
+use crate::ui::reactive::PageSignal;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Status {
@@ -20,16 +21,16 @@ pub enum Status {
 
 #[derive(Clone, Copy, Default)]
 pub struct Job {
-    pub command: RwSignal<String>,
-    pub status: RwSignal<Status>,
+    pub command: PageSignal<String>,
+    pub status: PageSignal<Status>,
     /// What the command has said, or is saying so far.
-    pub report: RwSignal<Report>,
+    pub report: PageSignal<Report>,
     /// Why it last failed. This stays on screen while it is tried again.
-    pub failure: RwSignal<Option<Problem>>,
+    pub failure: PageSignal<Option<Problem>>,
     /// The keys that the files were refused over. Their fields stay for as long as the files do.
-    pub disputed: RwSignal<Vec<String>>,
+    pub disputed: PageSignal<Vec<String>>,
     /// The commands that have an upload in a card, to show their outcome under.
-    pub has_card: RwSignal<Vec<String>>,
+    pub has_card: PageSignal<Vec<String>>,
     work: StoredValue<Work, LocalStorage>,
 }
 

@@ -10,6 +10,7 @@ use crate::report::Action;
 use crate::scenario::Keys;
 use crate::scenario::hardware::{MAX_COMPARED, packed};
 use crate::ui::browser::{self, object, on_window};
+use crate::ui::reactive::PageSignal;
 
 const STORAGE_KEY: &str = "rafter.devices";
 const MAX_FILE_BYTES: f64 = 10e6;
@@ -22,14 +23,14 @@ pub type Devices = Vec<(String, Keys)>;
 
 #[derive(Clone, Copy)]
 pub struct Shelf {
-    pub devices: RwSignal<Devices>,
+    pub devices: PageSignal<Devices>,
     /// What went wrong with the last change, if anything did.
     pub message: RwSignal<String>,
 }
 
 impl Shelf {
     /// Follows the storage, so that two tabs do not overwrite each other's devices.
-    pub fn open(devices: RwSignal<Devices>) -> Self {
+    pub fn open(devices: PageSignal<Devices>) -> Self {
         let stored = || parse(&storage()?.get_item(STORAGE_KEY).ok()??).ok();
         devices.set(stored().unwrap_or_default());
         on_window(ev::storage, move |_| devices.set(stored().unwrap_or_default()));

@@ -16,7 +16,7 @@ use super::worker::EngineWorker;
 use crate::report::{Card, Inputs, Reply, Report, Request, Screen};
 use crate::scenario::{Keys, Problem};
 use crate::ui::browser::{self, Timer};
-use crate::ui::reactive::set_if_changed;
+use crate::ui::reactive::{PageSignal, set_if_changed};
 
 /// The store lasts as long as the page, so closures hold it by reference.
 pub type PageState = &'static Store;
@@ -24,41 +24,41 @@ pub type PageState = &'static Store;
 #[derive(Default)]
 pub struct Store {
     /// The scenario as the engine last wrote it, with what has been typed or chosen since.
-    pub(super) keys: RwSignal<Keys>,
+    pub(super) keys: PageSignal<Keys>,
     /// Those keys as they were when the engine last caught up with them.
-    pub(super) answered: RwSignal<Keys>,
-    pub screen: RwSignal<Screen>,
+    pub(super) answered: PageSignal<Keys>,
+    pub screen: PageSignal<Screen>,
     /// The inputs of the last screen that had any. A sketch has none.
-    pub inputs: RwSignal<Inputs>,
+    pub inputs: PageSignal<Inputs>,
     /// What is wrong with the keys as they are now.
-    pub problems: RwSignal<Vec<Problem>>,
+    pub problems: PageSignal<Vec<Problem>>,
     /// The causes of the cards that could not be made.
-    pub failures: RwSignal<Vec<Problem>>,
+    pub failures: PageSignal<Vec<Problem>>,
     /// The cards are those of earlier keys, because the present ones have a problem.
-    pub stale: RwSignal<bool>,
+    pub stale: PageSignal<bool>,
     /// Why the link that was opened could not be read at all.
-    pub refused_link: RwSignal<Option<Problem>>,
+    pub refused_link: PageSignal<Option<Problem>>,
     /// The frame around an embed follows its height, and is not to be filled.
-    pub fits_content: RwSignal<bool>,
-    pub busy: RwSignal<bool>,
+    pub fits_content: PageSignal<bool>,
+    pub busy: PageSignal<bool>,
     /// The screen is a sketch, as in a drag. Costly work waits until this is over.
-    pub hurried: RwSignal<bool>,
-    pub progress: RwSignal<Option<f64>>,
+    pub hurried: PageSignal<bool>,
+    pub progress: PageSignal<Option<f64>>,
     /// The fold that a link has just opened, until the page has scrolled to it.
-    pub destination: RwSignal<Option<String>>,
+    pub destination: PageSignal<Option<String>>,
     /// The reports of the slow cards that are complete and answer the present keys, by id.
-    pub slow_reports: RwSignal<Vec<(String, Report)>>,
+    pub slow_reports: PageSignal<Vec<(String, Report)>>,
     /// The keys whose fields are on screen.
-    pub(super) placed: RwSignal<Vec<String>>,
+    pub(super) placed: PageSignal<Vec<String>>,
     /// What has been typed into each upload's boxes.
-    pub pasted: RwSignal<Keys>,
+    pub pasted: PageSignal<Keys>,
     pub upload: Job,
     pub download: Job,
-    pub toast: RwSignal<String>,
+    pub toast: PageSignal<String>,
     /// What the last change took with it.
-    pub loss: RwSignal<Option<Loss>>,
+    pub loss: PageSignal<Option<Loss>>,
     /// The devices that the user keeps in this browser.
-    pub kept: RwSignal<Devices>,
+    pub kept: PageSignal<Devices>,
     pub(super) inner: StoredValue<Inner, LocalStorage>,
 }
 

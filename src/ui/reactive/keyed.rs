@@ -1,21 +1,13 @@
-//! Fine-grained updates from coarse data.
-//!
-//! The engine sends a whole screen at a time. These helpers turn it into signals that change only
-//! where the screen did, so that elements, and the focus in them, last from one screen to the next.
+//! Lists whose items keep their elements from one screen to the next.
 
 use std::mem::take;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use leptos::tachys::reactive_graph::OwnedView;
+use leptos::tachys::view::keyed::keyed;
 
-use super::browser;
-
-/// Sets a signal only to a new value, so that nothing is redrawn for the same one.
-pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
-    if *signal.read_untracked() != value {
-        *signal.write() = value;
-    }
-}
+use crate::ui::browser;
 
 /// Like `For`, but each item is rendered from a signal, which changes when that item does.
 #[component]
@@ -75,8 +67,20 @@ fn track_items<T: PartialEq + Send + Sync + 'static>(
     })
 }
 
+/// This is `For`, except that `For` keeps a record of every item that it has ever shown. Here an
+/// item's owner is the child of a seat, which is cleared and used again once the item has gone.
 fn list(items: Items) -> AnyView {
-    let id = |(id, _): &(Id, ViewFn)| id.clone();
-    let render = |(_, view): (Id, ViewFn)| untrack(|| view.run());
-    view! { <For each=items key=id children=render /> }.into_any()
+    let list = Owner::current().expect("a component has an owner");
+    let free_seats = ArcStoredValue::new(Vec::<Owner>::new());
+    let render = move |_, (_, view): (Id, ViewFn)| {
+        let free_seats = free_seats.clone();
+        let seat = free_seats.write_value().pop().unwrap_or_else(|| list.child());
+        let owner = seat.with_cleanup(Owner::new);
+        let view = owner.with(|| {
+            on_cleanup(move || free_seats.write_value().push(seat));
+            untrack(|| view.run())
+        });
+        (drop, OwnedView::new_with_owner(view, owner))
+    };
+    (move || keyed(items(), |(id, _)| id.clone(), render.clone())).into_any()
 }
