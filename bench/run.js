@@ -5,9 +5,10 @@ import { cpus, loadavg } from "node:os";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../tests/e2e/support/chromium.js";
 import { serve } from "../tests/e2e/support/server.js";
+import { drag } from "./drag.js";
+import { endurance } from "./endurance.js";
 import { map } from "./hardware.js";
 import { law } from "./law.js";
-import { drag, endurance } from "./page.js";
 import { search } from "./search.js";
 import { visit } from "./visit.js";
 
