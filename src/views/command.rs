@@ -8,7 +8,7 @@ use ts_rs::TS;
 use crate::answer::{File, Session};
 use crate::export;
 use crate::report::{Note, Report};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Keys, Problem, Scenario};
 
 pub trait Command {
     /// In kebab case. An export is `export-` and its format.
@@ -29,6 +29,11 @@ pub trait Command {
         files: Vec<File>,
         session: &mut Session,
     ) -> Result<Self::Output, Problem>;
+
+    /// The result once the keys that were typed beside its files have overridden what those say.
+    fn overridden(output: Self::Output, _typed: &Keys) -> Result<Self::Output, Problem> {
+        Ok(output)
+    }
 
     /// The result for people.
     fn report(

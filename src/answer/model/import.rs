@@ -12,7 +12,7 @@ use crate::model::Params;
 use crate::profiles::WORKLOADS;
 use crate::report::Note;
 use crate::scenario::workload::{MAX_GB, WORKLOAD};
-use crate::scenario::{Problem, Scenario, model, runtime};
+use crate::scenario::{Keys, Problem, Scenario, model, runtime};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Import {
@@ -29,6 +29,23 @@ pub struct Import {
     pub weights: Option<String>,
     /// Each key that was read, defaulted, left unset or ignored.
     pub keys: Vec<Entry>,
+    /// The file is a robot policy's, so `name` and `params` are those of its backbone.
+    #[serde(skip)]
+    pub is_policy: bool,
+}
+
+impl Import {
+    /// The same model, with those of these keys that describe one in place of what its file says.
+    pub fn overridden(self, keys: &Keys) -> Result<Self, Problem> {
+        let is_edit = |name: &str| {
+            let name = name.trim().to_ascii_lowercase();
+            name == model::WEIGHTS.name || name.starts_with("model.")
+        };
+        let edits = keys.iter().filter(|(name, _)| is_edit(name)).collect();
+        let edited = Scenario::new(&Keys::from_link(&self.link)?.overridden(&edits))?;
+        let (link, params) = (edited.link_to("model"), edited.model.params());
+        Ok(Self { link, params, name: edited.model.name, ..self })
+    }
 }
 
 pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> {
@@ -78,6 +95,7 @@ pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> 
         vision_params: adopted.model.vision.as_ref().map(crate::model::Vision::params),
         weights: file.map(|file| file.format.to_string()),
         keys: entries,
+        is_policy: false,
         name: adopted.model.name,
     })
 }
@@ -106,6 +124,7 @@ fn adopt_policy(scenario: &Scenario, policy: policy::ImportedPolicy) -> Result<I
         vision_params: towers.map(|towers| towers.map(|it| it.params_to(width)).sum()),
         weights: None,
         keys: policy.entries,
+        is_policy: true,
         name: adopted.model.name,
     })
 }

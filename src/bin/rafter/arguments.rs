@@ -19,6 +19,8 @@ use crate::interface::{ARGUMENTS, MODEL_FILE, OUTPUT};
 pub struct Input {
     pub scenario: Scenario,
     pub files: Vec<File>,
+    /// The keys that were typed, as against those of the link.
+    pub overrides: Keys,
 }
 
 pub fn read(options: &ArgMatches, reads_files: bool, view: Option<&str>) -> Result<Input, Problem> {
@@ -43,7 +45,7 @@ pub fn read(options: &ArgMatches, reads_files: bool, view: Option<&str>) -> Resu
     // The link holds what the import said of the model, and not what it said of the runtime.
     import_warnings.retain(|it| !scenario.import_warnings.contains(it));
     scenario.import_warnings.extend(import_warnings);
-    Ok(Input { scenario, files: open_all(&paths)? })
+    Ok(Input { scenario, files: open_all(&paths)?, overrides })
 }
 
 /// What the arguments say of a report without naming its keys: the page's address by a whole

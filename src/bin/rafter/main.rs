@@ -47,13 +47,13 @@ fn dispatch(name: &str, options: &ArgMatches) -> Result<ExitCode, Problem> {
 }
 
 fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
-    let arguments::Input { mut scenario, files } =
+    let arguments::Input { mut scenario, files, overrides } =
         arguments::read(options, C::READS.is_some(), C::VIEW)?;
     if C::NAME == ExportReportCommand::NAME {
         arguments::complete_report(options, &mut scenario.keys);
     }
     let mut session = progress::session(C::NAME);
-    let output = C::run(&scenario, files, &mut session)?;
+    let output = C::overridden(C::run(&scenario, files, &mut session)?, &overrides)?;
     session.stop_listening();
     let path = output::path(options)?;
     if options.get_flag(interface::JSON) {

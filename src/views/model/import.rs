@@ -24,6 +24,10 @@ impl Command for ImportModelCommand {
         answer::model::import(scenario, files)
     }
 
+    fn overridden(import: Import, typed: &Keys) -> Result<Import, Problem> {
+        import.overridden(typed)
+    }
+
     fn report(import: &Import, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         let having = |origin| import.keys.iter().filter(move |entry| entry.origin == origin);
         let mut report = vec![Part::Paragraph(summary(import))];
@@ -66,7 +70,12 @@ fn summary(import: &Import) -> Text {
     facts.extend(format.map(|format| format!("stored as {}", format.label())));
     facts.extend(import.vision_params.map(|it| format!("and a vision tower of {}", count(it))));
     let (name, family) = (Span::Strong(import.name.clone()), Span::Code(import.family.clone()));
-    text![name, " is of the family ", family, facts.join(", ") + "."]
+    let facts = facts.join(", ") + ".";
+    if import.is_policy {
+        text!["This is a policy of the family ", family, ". Its backbone is ", name, facts]
+    } else {
+        text![name, " is of the family ", family, facts]
+    }
 }
 
 fn listed(lead: &str, items: impl Iterator<Item = String>) -> Part {

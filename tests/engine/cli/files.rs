@@ -38,6 +38,11 @@ fn a_model_file_replaces_the_links_model_and_yields_to_overrides() {
     assert_ne!(params(&["--model-file", &six]), expected);
     assert_eq!(params(&["--model-file", &six, "model.layers=3"]), expected);
     assert_eq!(params(&["model=qwen3-4b&model.layers=9", "--model-file", &three]), expected);
+    let linked = "model=qwen3-4b&model.layers=9";
+    assert_eq!(json(&["import-model", &three, linked])["params"], expected);
+    let edited = json(&["import-model", &six, "model.layers=3", "model.name=Mine"]);
+    assert_eq!((&edited["params"], edited["name"].as_str()), (&expected, Some("Mine")));
+    assert_eq!(params(&[edited["link"].as_str().unwrap()]), expected);
     assert!(
         refusal(&["estimate", "--model-file", &six, "model=qwen3-4b"]).contains("--model-file")
     );
