@@ -40,6 +40,9 @@ pub struct Remedies {
     pub combinations: Option<Combinations>,
     #[serde(skip)]
     pub subject: RankBy,
+    /// Whether the scenario's own device misses the budget.
+    #[serde(skip)]
+    pub is_missed: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -78,11 +81,10 @@ impl Remedies {
         let is_missed = misses(scenario, subject);
         let remedies = if is_missed { remedies(scenario, subject) } else { Vec::new() };
         let combinations = (subject == RankBy::Model).then(|| combinations(scenario)).flatten();
-        let combinations =
-            combinations.filter(|it| it.devices.iter().any(|device| !device.judgement.passes()));
+        let combinations = combinations.filter(Combinations::are_needed);
         let met = !is_missed && combinations.is_none();
         let link = scenario.link_to(view_of(subject));
-        Ok(Self { link, warnings, met, remedies, combinations, subject })
+        Ok(Self { link, warnings, met, remedies, combinations, subject, is_missed })
     }
 }
 

@@ -68,11 +68,9 @@ impl Priced {
 /// The scenario's device, and then those that `compare` lists.
 pub fn compared(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
     let devices = with_current(scenario, scenario.hardware.compared.clone());
-    let priced = |device| {
-        standing(scenario, device, |keys| {
-            let (change, there) = switch_by(scenario, remembered_change(scenario, keys, session))?;
-            price(there, change, &mut |search| session.best(search, &scenario.budget))
-        })
+    let priced = |device: Compared| {
+        let change = remembered_change(scenario, &device.keys, session);
+        standing(scenario, device, change, &mut |search| session.best(search, &scenario.budget))
     };
     devices.into_iter().map(priced).collect()
 }
@@ -95,10 +93,8 @@ pub fn ranking(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
     }
     let (count, mut standings) = (devices.len() as f64, Vec::new());
     for device in devices {
-        standings.push(standing(scenario, device, |keys| {
-            let (change, there) = switch_by(scenario, change_to(scenario, keys))?;
-            price(there, change, &mut |search| search.best(&scenario.budget))
-        }));
+        let change = change_to(scenario, &device.keys);
+        standings.push(standing(scenario, device, change, &mut |it| it.best(&scenario.budget)));
         if standings.len() % 10 == 0 {
             session.progress(standings.len() as f64 / count);
         }
@@ -117,10 +113,8 @@ pub fn switch(scenario: &Scenario, device: &Keys) -> Result<(Keys, Scenario), Pr
     switch_by(scenario, change_to(scenario, device))
 }
 
-fn switch_by(scenario: &Scenario, change: Keys) -> Result<(Keys, Scenario), Problem> {
-    if change == Keys::default() {
-        return Ok((change, scenario.clone()));
-    }
+fn switch_by(scenario: &Scenario, change: Option<Keys>) -> Result<(Keys, Scenario), Problem> {
+    let Some(change) = change else { return Ok((Keys::default(), scenario.clone())) };
     let mut keys = scenario.keys.clone();
     keys.apply(&change);
     let there = Scenario::new(&keys)?;
@@ -129,15 +123,13 @@ fn switch_by(scenario: &Scenario, change: Keys) -> Result<(Keys, Scenario), Prob
 }
 
 /// The scenario's own device needs no change.
-fn change_to(scenario: &Scenario, device: &Keys) -> Keys {
-    if *device == device_keys(&scenario.keys) {
-        return Keys::default();
-    }
-    scenario.spelt_out(&device.clone().with("device.", ""))
+fn change_to(scenario: &Scenario, device: &Keys) -> Option<Keys> {
+    let is_other = *device != device_keys(&scenario.keys);
+    is_other.then(|| scenario.spelt_out(&device.clone().with("device.", "")))
 }
 
 /// The same for a drag. The time limit bears on the change only through a selected design.
-fn remembered_change(scenario: &Scenario, device: &Keys, session: &mut Session) -> Keys {
+fn remembered_change(scenario: &Scenario, device: &Keys, session: &mut Session) -> Option<Keys> {
     let matters = |name: &str| {
         scenario.picks.selected.is_some() || ![MAX_MS.name, MIN_HZ.name].contains(&name)
     };
@@ -161,10 +153,12 @@ type FindBest<'a> = &'a mut dyn FnMut(&Search) -> Option<Found>;
 fn standing(
     scenario: &Scenario,
     device: Compared,
-    price: impl FnOnce(&Keys) -> Result<Priced, Problem>,
+    change: Option<Keys>,
+    best: FindBest,
 ) -> Standing {
-    let current = device.keys == device_keys(&scenario.keys);
-    Standing { priced: price(&device.keys), device, current }
+    let current = change.is_none();
+    let priced = switch_by(scenario, change).and_then(|(change, there)| price(there, change, best));
+    Standing { device, current, priced }
 }
 
 fn price(scenario: Scenario, change: Keys, best: FindBest) -> Result<Priced, Problem> {

@@ -107,13 +107,24 @@ pub fn combinations(scenario: &Scenario) -> Option<Combinations> {
     let devices = ladder.on_each([0; LEVERS])?;
     let all = ladder.lowest(u32::MAX);
     let mut out_of_reach = Vec::new();
-    if devices.iter().any(|it| !it.judgement.passes()) {
+    if any_misses(&devices) {
         let (within, beyond): (Vec<_>, Vec<_>) =
             ladder.boards.iter().cloned().partition(|it| ladder.meets_on(it, all));
         out_of_reach = beyond.into_iter().map(|it| it.device.name).collect();
         ladder.boards = within;
     }
     Some(Combinations { devices, combinations: ladder.smallest(), out_of_reach })
+}
+
+impl Combinations {
+    /// Whether some device misses the budget as things stand.
+    pub fn are_needed(&self) -> bool {
+        any_misses(&self.devices)
+    }
+}
+
+fn any_misses(devices: &[OnDevice]) -> bool {
+    devices.iter().any(|it| !it.judgement.passes())
 }
 
 impl<'a> Ladder<'a> {

@@ -30,7 +30,7 @@ impl Command for RemediesCommand {
     fn report(found: &Remedies, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         let mut report = if found.met {
             vec![Part::Paragraph(text!["Every limit is met, so nothing needs to change."])]
-        } else if misses(scenario, found.subject) {
+        } else if found.is_missed {
             listing(&found.remedies, scenario, found.subject)
         } else {
             Vec::new()

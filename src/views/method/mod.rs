@@ -14,6 +14,7 @@ use crate::answer::accuracy as answer;
 use crate::answer::{File, Session, policy};
 use crate::report::{Layout, Part, Report};
 use crate::scenario::{Problem, Scenario};
+use crate::text;
 
 pub const PANELS: &[Panel] = &[
     Panel::new("method", "Method", Layout::Bare, |scenario, _| {
@@ -73,6 +74,7 @@ impl Command for AccuracyCommand {
     fn report(output: &Self::Output, _: &Scenario, _: &mut Session) -> Result<Report, Problem> {
         let worst = accuracy::points("worst", accuracy::WORST_TITLE, &output.worst);
         Ok([
+            vec![Part::Headline(text!["How close the predicted speeds come to measured ones"])],
             accuracy::summary(output),
             accuracy::errors(output),
             worst,

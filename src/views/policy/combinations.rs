@@ -34,8 +34,8 @@ pub fn panel(answer: &Combinations, scenario: &Scenario) -> Report {
 
 /// Empty while every device meets the budget.
 pub fn report(answer: &Combinations, scenario: &Scenario) -> Report {
-    let Combinations { devices, combinations, out_of_reach } = answer;
-    if devices.iter().all(|it| it.judgement.passes()) {
+    let Combinations { combinations, out_of_reach, .. } = answer;
+    if !answer.are_needed() {
         return Vec::new();
     }
     let (mut report, limits) = (Vec::new(), all_in_words(scenario, None));
