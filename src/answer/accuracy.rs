@@ -1,7 +1,6 @@
 //! How far predictions miss speeds that their fit did not see.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use strum::VariantArray;
 use ts_rs::TS;
@@ -118,7 +117,7 @@ pub fn accuracy(scenario: &Scenario) -> Accuracy {
     for (id, name) in [("small", "Models under 2B"), ("moe", "MoE models")] {
         groups.extend(group(name, &|it| is_among(id, it)));
     }
-    let mut sources = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut sources = IndexMap::<_, IndexSet<_>>::new();
     let port = |it: &Measurement| (it.setup.board, it.setup.runtime, it.setup.backend);
     for row in MEASUREMENTS.iter() {
         sources.entry(port(row)).or_default().insert(&row.run.credit);

@@ -1,7 +1,8 @@
 //! The quality index of released models, which `make fit` writes.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
+
+use indexmap::IndexMap;
 
 use super::format_costs::format_points;
 use super::models::{MODELS, Mode};
@@ -19,7 +20,7 @@ const COST_EXPONENT: f64 = -0.32;
 const COST_FACTOR: f64 = 2.5;
 
 /// By the id of a preset and its mode. A model with too few scores has none.
-pub static RATINGS: LazyLock<BTreeMap<(&str, Mode), Rating>> = LazyLock::new(|| {
+pub static RATINGS: LazyLock<IndexMap<(&str, Mode), Rating>> = LazyLock::new(|| {
     let rows = include_str!("../../profiles/quality/index.csv").lines().skip(1);
     inserted(rows.map(|row| read(row).expect("the index is checked by a test")))
 });

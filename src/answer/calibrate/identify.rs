@@ -1,8 +1,9 @@
 //! Which model a row timed, and whether the row can be used.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::file_count::misfit;
 use super::host;
@@ -38,7 +39,7 @@ pub struct Identifier<'a> {
     /// The selected design and the scenario's model.
     own: Vec<Named>,
     /// Each claim's model, which is absent where the scenario's must be assumed.
-    seen: BTreeMap<String, Result<Option<Named>, String>>,
+    seen: IndexMap<String, Result<Option<Named>, String>>,
 }
 
 pub struct Identified {
@@ -59,7 +60,7 @@ pub fn own_models(scenario: &Scenario) -> Vec<Named> {
 
 impl<'a> Identifier<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self { scenario, own: own_models(scenario), seen: BTreeMap::new() }
+        Self { scenario, own: own_models(scenario), seen: IndexMap::new() }
     }
 
     pub fn run(&mut self, reading: &SpeedReading, place: &str) -> Result<Identified, String> {

@@ -9,8 +9,7 @@ pub use import::{Advice, ImportError, Imported, build};
 pub use reading::{Entry, FamilyReading, Origin, Source};
 pub use unread::refuse_unread;
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use crate::profiles::models::{FAMILIES, FAMILY_IDS};
@@ -20,8 +19,8 @@ use formula::Formula;
 pub struct Family {
     pub name: &'static str,
     entry: &'static Json,
-    formulas: BTreeMap<&'static str, Formula<'static>>,
-    aliases: BTreeMap<&'static str, &'static Json>,
+    formulas: IndexMap<&'static str, Formula<'static>>,
+    aliases: IndexMap<&'static str, &'static Json>,
 }
 
 /// Begins the name of a GGUF architecture in the table.
@@ -33,7 +32,7 @@ impl Family {
             *own == name || texts(&entry["also"]).any(|other| other == name)
         };
         let (name, entry) = entries().find(is_named)?;
-        let mut family = Self { name, entry, formulas: BTreeMap::new(), aliases: BTreeMap::new() };
+        let mut family = Self { name, entry, formulas: IndexMap::new(), aliases: IndexMap::new() };
         family.take_on(entry);
         Some(family)
     }

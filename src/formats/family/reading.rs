@@ -10,6 +10,7 @@ use super::formula::{Expected, FormulaValue, Names};
 use super::{Family, ImportError, texts};
 use crate::formats::text::shortened;
 use crate::model::{Dim, MAX_LAYERS, Series, Shape, Values};
+use crate::order::inserted;
 
 /// One object of a file, and the family that says what it means.
 pub struct Source<'a> {
@@ -62,7 +63,7 @@ impl<'a> Source<'a> {
     pub fn new(family: Family, keys: &'a Json, prefix: &str) -> Self {
         let layers = super::members(&keys["per_layer_config"]);
         let by_layer =
-            layers.filter_map(|(layer, keys)| Some((layer.parse().ok()?, keys))).collect();
+            inserted(layers.filter_map(|(layer, keys)| Some((layer.parse().ok()?, keys))));
         Self { family, keys, prefix: prefix.to_owned(), by_layer }
     }
 

@@ -15,6 +15,7 @@ use super::family::{
     refuse_encoders, refuse_unread,
 };
 use crate::model::{Dim, MAX_LAYERS, Model, Shape};
+use crate::order::inserted;
 use header::{Allowance, Header, TensorInfo};
 
 /// The share of a file's parameters that the blocks may fail to account for.
@@ -37,7 +38,7 @@ pub fn import(files: Vec<impl Read>, chosen: Option<&str>) -> Result<Imported, I
     let architecture = metadata.get(ARCHITECTURE).and_then(Json::as_str).unwrap_or_default();
     let family = family(architecture, chosen, &mut warnings)?;
     let (keys, layers) = keys(&metadata, &tensors, architecture);
-    let by_layer = layers.iter().map(|(&layer, keys)| (layer, keys)).collect();
+    let by_layer = inserted(layers.iter().map(|(&layer, keys)| (layer, keys)));
     let sources = [Source { by_layer, ..Source::new(family, &keys, "") }];
     // The tensors show everything but a loop over the layers.
     refuse_unread(&sources[0], false)?;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use strum::{Display, EnumString, VariantArray};
 
 use crate::hardware::DeviceClass;
@@ -11,7 +12,7 @@ use crate::hardware::runtime::{Gap, Knob, Widths};
 use crate::order::inserted;
 
 /// What each group adds to the logarithm of each knob.
-pub static EFFECTS: LazyLock<BTreeMap<String, [f64; Knob::COUNT]>> = LazyLock::new(|| {
+pub static EFFECTS: LazyLock<IndexMap<String, [f64; Knob::COUNT]>> = LazyLock::new(|| {
     let FittedTable { columns, rows } =
         FittedTable::parse(include_str!("../../../profiles/runtimes/effects.csv"));
     let places: Vec<_> =

@@ -1,8 +1,8 @@
 //! Published speeds.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::{Era, Setup, Speed, Speeds};
@@ -18,7 +18,7 @@ static RUNS: Profiles<Vec<PublishedRun>> = embedded!("measurements");
 
 /// In the order of the files, which `left-out.csv` follows.
 pub static MEASUREMENTS: LazyLock<Vec<Measurement>> = LazyLock::new(|| {
-    let (mut all, mut shapes) = (Vec::new(), BTreeMap::new());
+    let (mut all, mut shapes) = (Vec::new(), IndexMap::new());
     for run in RUNS.values().flatten() {
         let setup = Setup::new(&run.device(), &run.runtime, run.backend);
         let setup = Setup { era: run.era, ..setup.expect(CHECKED) };

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use strum::{Display, EnumString, VariantArray};
 
@@ -98,7 +98,7 @@ impl Setup {
     pub fn all_on(device: &Device) -> Vec<Self> {
         // Every reading of a scenario asks, and the order takes many passes over the measurements.
         thread_local! {
-            static KNOWN: RefCell<BTreeMap<(String, ChipEngine), Vec<Setup>>> = RefCell::default();
+            static KNOWN: RefCell<IndexMap<(String, ChipEngine), Vec<Setup>>> = RefCell::default();
         }
         KNOWN.with_borrow_mut(|known| {
             let key = (device.id.clone(), device.engine);
