@@ -8,8 +8,10 @@ import { addProbe, open } from "./probe.js";
 const CHANGES = 10_000;
 /** The first changes fill caches that have a fixed size. */
 const WARM_UP = 1000;
-/** The most that the second half may add to the page's own memory: 40 bytes a change, less than any record kept of each. */
-const MOST_GROWTH = 200_000;
+/** The most that the second half may add to the heap: 20 bytes a change, less than any object kept for each. */
+const MOST_GROWTH = 100_000;
+/** The same for the page's WebAssembly, which may take one step of 256 KiB, early or late by chance. */
+const MOST_WASM_GROWTH = 400_000;
 
 /** Runs first in the page and in each worker, and keeps the memory of the WebAssembly that starts there. */
 function exposeMemory() {
@@ -37,7 +39,7 @@ async function footprint(page) {
   await devtools.send("HeapProfiler.collectGarbage");
   const { usedSize } = await devtools.send("Runtime.getHeapUsage");
   const { nodes } = await devtools.send("Memory.getDOMCounters");
-  return { bytes: memories.reduce((sum, bytes) => sum + bytes, usedSize), ofPage: memories[0] + usedSize, nodes };
+  return { bytes: memories.reduce((sum, bytes) => sum + bytes, usedSize), heap: usedSize, wasm: memories[0], nodes };
 }
 
 /**
@@ -70,11 +72,11 @@ export async function* endurance(page, site) {
   };
   const samples = [await change(WARM_UP), await change(CHANGES / 2 - WARM_UP), await change(CHANGES / 2)];
   const [early, middle, late] = samples;
+  const isFlat = late.heap - middle.heap < MOST_GROWTH && late.wasm - middle.wasm < MOST_WASM_GROWTH;
   yield {
     measure: `memory after ${rounded(WARM_UP)}, ${rounded(CHANGES / 2)} and ${rounded(CHANGES)} input changes`,
     result: `${samples.map(({ bytes }) => megabytes(bytes)).join(", ")}; ${samples.map(({ nodes }) => nodes).join(", ")} DOM nodes`,
-    // The worker's memory grows in large steps, early or late by chance, so only the page gets the finer limit.
-    target: `within 10%, and under ${MOST_GROWTH / 1000} kB more for the page in the second half`,
-    met: late.ofPage - middle.ofPage < MOST_GROWTH && late.bytes <= 1.1 * early.bytes && late.nodes <= 1.1 * early.nodes,
+    target: `within 10%, and under ${MOST_GROWTH / 1000} kB more heap and ${MOST_WASM_GROWTH / 1000} kB more WebAssembly for the page in the second half`,
+    met: isFlat && late.bytes <= 1.1 * early.bytes && late.nodes <= 1.1 * early.nodes,
   };
 }
