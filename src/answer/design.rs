@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::search::search_warnings;
 use super::{Estimate, Judgement, Session, estimate_model, limits};
-use crate::cost::{Budget, SpeedLimit};
+use crate::cost::{Budget, Limited, Objective, SpeedLimit};
 use crate::law::perplexity_gain;
 use crate::report::Note;
 use crate::report::rounded;
@@ -34,6 +34,14 @@ pub struct DesignAnswer {
     pub comparison: Comparison,
     /// Larger budgets to try when nothing meets this one, or only the shallowest shapes do.
     pub offers: Vec<Offer>,
+}
+
+/// Loss against the figure that one limit is on, on both sides of that limit.
+pub struct Curves {
+    pub on: Limited,
+    pub all: Rc<Frontier>,
+    pub dense: Rc<Frontier>,
+    pub cloud: Rc<Vec<Found>>,
 }
 
 /// The chosen model against the frontier, at equal latency.
@@ -107,6 +115,16 @@ impl DesignAnswer {
     /// Whether a design's loss can be compared with those of the search space.
     pub fn shares_vocabulary(&self, found: &Found) -> bool {
         found.design.vocab == self.search.space.vocab
+    }
+
+    /// Against the time limit or, where a chat has none, against its speed of writing.
+    pub fn curves(&self, budget: &Budget, session: &mut Session) -> Curves {
+        let (mut search, mut on) = (self.search.clone(), Limited::Objective(budget.objective));
+        if budget.time_limit().is_none() && search.pace.min_tokens_per_s.take().is_some() {
+            (search.objective, on) = (Objective::Decode, Limited::TokensPerSecond);
+        }
+        let (all, dense) = (session.frontier(&search), session.frontier(&search.dense()));
+        Curves { on, all, dense, cloud: session.cloud(&search) }
     }
 
     pub fn judge(&self, found: &Found, budget: &Budget) -> Judgement {

@@ -39,6 +39,8 @@ pub const AROUND: [Point; 8] = [
 /// Which labels choose first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LabelPriority {
+    /// A bar's value, which has no other place to go.
+    OfBar,
     Limit,
     Prominent,
     /// The name of a line or region, which moves to the key if it finds no room.
@@ -121,6 +123,7 @@ impl Labels {
     pub fn place(self, palette: &Palette, shapes: &mut Vec<Drawing>) -> bool {
         let mut taken = Vec::new();
         for rank in [
+            LabelPriority::OfBar,
             LabelPriority::Limit,
             LabelPriority::Prominent,
             LabelPriority::Series,
@@ -175,7 +178,7 @@ impl Labels {
     }
 
     fn best_spot(&self, label: &Label, width: f64, taken: &[Rect]) -> Option<(Spot, Rect)> {
-        let must_show = matches!(label.rank, LabelPriority::Limit | LabelPriority::Prominent);
+        let must_show = !matches!(label.rank, LabelPriority::Series | LabelPriority::Minor);
         // A limit's label keeps to its usual place, so that it holds still during a drag.
         let reluctance = if label.rank == LabelPriority::Limit { 6.0 } else { 0.3 };
         let mut best = None;

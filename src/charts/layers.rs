@@ -232,7 +232,7 @@ impl<'a> Scene<'a> {
             Spot::beside((rect.right, y), (1.0, 0.0)),
             Spot::beside((rect.right, y), (-1.0, 0.0)),
         ];
-        self.label(&bar.label, Font::LABEL, Ink::Text, LabelPriority::Prominent, spots, Vec::new());
+        self.label(&bar.label, Font::LABEL, Ink::Text, LabelPriority::OfBar, spots, Vec::new());
     }
 
     fn patches(&mut self, patches: &[Patch], colour: Colour) {

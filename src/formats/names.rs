@@ -114,6 +114,16 @@ pub fn described<'a, T: Copy, Names: IntoIterator<Item = &'a str>>(
     found.into_iter().filter(|(length, _)| Some(*length) == longest).map(|(_, it)| it).collect()
 }
 
+/// A name without the amount of memory in it, and that amount: "Pi 5 8GB" is "pi 5" and 8.
+pub fn split_size(name: &str) -> Option<(String, f64)> {
+    let mut words = words(name);
+    let unit = words.iter().position(|word| word.ends_with("gb"))?;
+    let number = if words[unit] == "gb" { unit.checked_sub(1)? } else { unit };
+    let gb = words[number].trim_end_matches("gb").parse().ok()?;
+    words.drain(number..=unit);
+    Some((words.join(" "), gb))
+}
+
 /// "Apple M2 (8-core GPU)" is called "Apple M2".
 fn without_brackets(name: &str) -> &str {
     name.split_once(" (").map_or(name, |(stem, _)| stem)

@@ -48,6 +48,9 @@ pub struct Preset {
     pub name: String,
     /// Its place in a list.
     pub order: u32,
+    /// Other names by which a search finds it.
+    #[serde(default)]
+    pub aliases: Vec<String>,
     pub source: String,
     pub keys: BTreeMap<String, String>,
 }

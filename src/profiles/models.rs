@@ -76,6 +76,11 @@ impl Answers {
 }
 
 impl ModelProfile {
+    /// The format of a model that was released with so few bits that it is not quantised again.
+    pub fn only_format(&self) -> Option<&Format> {
+        self.native.as_ref().filter(|it| it.main().bits() < 8.0)
+    }
+
     pub fn takes_images(&self) -> bool {
         self.sees || self.shape.get(Dim::VisionLayers) > 0
     }

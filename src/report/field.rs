@@ -60,4 +60,8 @@ pub struct Choice {
     pub aliases: Vec<String>,
     /// For a device with a GPU, the value that selects that engine.
     pub gpu: Option<String>,
+    /// For a device, the amounts of memory that it is sold with, in GB.
+    pub sizes: Vec<f64>,
+    /// Further keys that choosing it sets.
+    pub needs: Keys,
 }

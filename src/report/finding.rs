@@ -8,11 +8,25 @@ pub struct Match<'a> {
     pub choice: &'a Choice,
     /// The other name by which it was found, to show beside its label.
     pub alias: Option<&'a str>,
+    /// The amount of memory that the query names, if the device is also sold with others.
+    pub gb: Option<f64>,
 }
 
 /// The choices that a query finds, the best first. A blank query gives them all, in their order.
 pub fn matching<'a>(choices: &'a [Choice], query: &str) -> Vec<Match<'a>> {
-    let plain = |choice| Match { choice, alias: None };
+    let Some((name, gb)) = names::split_size(query) else { return by_name(choices, query) };
+    let mut found = by_name(choices, &name);
+    found.retain(|it| it.choice.sizes.contains(&gb));
+    for it in found.iter_mut().filter(|it| it.choice.sizes.len() > 1) {
+        // An alias may name another size than the one that is wanted.
+        it.alias = it.alias.filter(|alias| names::split_size(alias).is_none());
+        it.gb = Some(gb);
+    }
+    if found.is_empty() { by_name(choices, query) } else { found }
+}
+
+fn by_name<'a>(choices: &'a [Choice], query: &str) -> Vec<Match<'a>> {
+    let plain = |choice| Match { choice, alias: None, gb: None };
     if query.trim().is_empty() {
         return choices.iter().map(plain).collect();
     }
@@ -25,6 +39,7 @@ pub fn matching<'a>(choices: &'a [Choice], query: &str) -> Vec<Match<'a>> {
     let with_alias = |found: names::Found<'a, &'a Choice>| Match {
         choice: found.thing,
         alias: (found.name != found.thing.label).then_some(found.name),
+        gb: names::split_size(found.name).map(|it| it.1).filter(|_| found.thing.sizes.len() > 1),
     };
     found.into_iter().map(with_alias).collect()
 }

@@ -109,7 +109,8 @@ pub fn engines(device: &Device) -> impl Iterator<Item = &'static Device> {
 
 /// A chip's aliases are written once, on any one of its engines.
 pub fn aliases(device: &Device) -> &[String] {
-    engines(device).map(|it| &it.aliases).find(|it| !it.is_empty()).unwrap_or(&device.aliases)
+    let of_chip = engines(device).map(|it| &it.aliases);
+    std::iter::once(&device.aliases).chain(of_chip).find(|it| !it.is_empty()).map_or(&[], |it| it)
 }
 
 /// The profiles that a driver's or a person's name for a chip can mean, with all their engines.
@@ -120,8 +121,7 @@ pub fn named_in(text: &str) -> Vec<&'static Device> {
     };
     let mut named = names::described(text, PROFILES.iter(), names);
     // A card with another amount of memory is another card, such as the A100 of 40 GB.
-    let size = |word: &str| word.strip_suffix("GB")?.parse::<f64>().ok();
-    if let Some(gb) = text.split([' ', '-']).find_map(size) {
+    if let Some((_, gb)) = names::split_size(text) {
         named.retain(|device| device.memory_gb.contains(&gb));
     }
     named

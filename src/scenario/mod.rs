@@ -3,6 +3,7 @@
 mod axis;
 pub mod calibration;
 mod change;
+mod chosen;
 pub mod control;
 pub mod deployment;
 pub mod device;
@@ -177,7 +178,7 @@ impl Scenario {
         let mut device = device::read(&mut reader);
         policy::set_aside(&mut reader, &mut device);
         let (runtime, default_weights) = runtime::read(&mut reader, &mut device);
-        let (model, formats) = model::read(&mut reader, &default_weights);
+        let (model, formats) = model::read(&mut reader, &runtime, &default_weights);
         let import_warnings = model::read_warnings(&mut reader);
         let policy = policy::read(&mut reader, &model);
         let workload = workload::read(&mut reader, policy);

@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use super::display::VIEW;
 use super::key::{Counted, readings, two_readings};
 use super::{Key, Keys, Kind, Reader, Scenario};
 use crate::formats::family::Family;
 use crate::formats::text::printable;
+use crate::hardware::Runtime;
 use crate::model::{Dim, FileTypes, Format, Formats, Model, Shape, ShapeError, Values};
-use crate::profiles::models::MODELS;
+use crate::profiles::models::{MODELS, ModelProfile};
 
 pub const CUSTOM: &str = "custom";
 const CUSTOM_NAME: &str = "Custom model";
@@ -71,7 +73,7 @@ pub const fn key(dim: Dim) -> Key {
     Key::new(spec.key, spec.label, kind).help(spec.help)
 }
 
-pub fn read(reader: &mut Reader, default_weights: &str) -> (Model, Formats) {
+pub fn read(reader: &mut Reader, runtime: &Runtime, default_weights: &str) -> (Model, Formats) {
     let preset = MODELS.get(&reader.get::<String>(&MODEL));
     let base = preset.map(|preset| preset.shape.clone()).unwrap_or_default();
     reader.cite(&base.keys().collect::<Vec<_>>());
@@ -97,7 +99,11 @@ pub fn read(reader: &mut Reader, default_weights: &str) -> (Model, Formats) {
         reader.optional::<String>(&TYPE).map(|it| tidy_name(&it).to_ascii_lowercase());
     model.family = typed_family.or_else(|| Some(preset?.family.clone()));
     model.file = reader.optional::<FileTypes>(&FILE);
-    let stored = model.file.as_ref().map(|file| file.format.to_string());
+    // In the search's own view the weights are those of the designs.
+    let is_subject = !runtime.is_ideal() && reader.peek(VIEW.name) != Some("design");
+    let released =
+        preset.and_then(ModelProfile::only_format).filter(|it| is_subject && runtime.runs(it));
+    let stored = model.file.as_ref().map(|file| &file.format).or(released).map(Format::to_string);
     let weights = format(reader, &WEIGHTS, stored.as_deref().unwrap_or(default_weights));
     (model, Formats { weights, cache: format(reader, &KV, KV.default).main() })
 }
@@ -210,4 +216,9 @@ fn names(formats: &[Format]) -> Vec<[String; 2]> {
 
 fn choices(names: &'static Names) -> Vec<(&'static str, &'static str)> {
     names.iter().map(|[id, label]| (id.as_str(), label.as_str())).collect()
+}
+
+/// Whether a preset comes in a format of its own, and not in the runtime's usual one.
+pub fn brings_format(id: &str) -> bool {
+    MODELS.get(id).and_then(ModelProfile::only_format).is_some()
 }

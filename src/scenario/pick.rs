@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::model::{MODEL, WEIGHTS};
 use super::runtime::{self, RUNTIME};
 use super::workload::WORKLOAD;
-use super::{Key, Kind, On, Reader, Scenario, display};
+use super::{Key, Keys, Kind, On, Reader, Scenario, Step, display};
 use crate::hardware::ChipEngine;
 use crate::model::Format;
 use crate::profiles::models::{MODELS, Mode, ModelProfile};
@@ -105,12 +105,32 @@ pub(super) fn assume(reader: &mut Reader, is_by_hand: bool) {
         return;
     }
     reader.assume(WORKLOAD.name, CHAT);
-    let weights = reader.peek(MODEL.name).is_none().then_some((WEIGHTS, ONLY_WEIGHTS));
-    for (named, only) in weights.into_iter().chain([(RUNTIME, ONLY_RUNTIME)]) {
-        let typed = reader.peek(named.name).filter(|_| is_by_hand).map(str::to_owned);
-        let is_valid = |it: &String| only.canonical(it).is_ok() || it.parse::<Format>().is_ok();
-        typed.filter(is_valid).inspect(|value| reader.assume(only.name, value));
+    let typed = [MODEL, WEIGHTS, RUNTIME].map(|key| Some((key.name, reader.peek(key.name)?)));
+    for (name, value) in
+        narrowed_by(&typed.into_iter().flatten().filter(|_| is_by_hand).collect()).iter()
+    {
+        reader.assume(name, value);
     }
+}
+
+/// The filters that a typed runtime and format stand for.
+fn narrowed_by(typed: &Keys) -> Keys {
+    let weights = typed.get(MODEL.name).is_none().then_some((WEIGHTS, ONLY_WEIGHTS));
+    let filter = |(named, only): (Key, Key)| {
+        let is_valid = |it: &&str| only.canonical(it).is_ok() || it.parse::<Format>().is_ok();
+        Some((only.name, typed.get(named.name).filter(is_valid)?))
+    };
+    weights.into_iter().chain([(RUNTIME, ONLY_RUNTIME)]).filter_map(filter).collect()
+}
+
+/// A link that Rafter wrote, as the Pick view opens it, with the filters that `typed` stands for.
+pub(super) fn opened(link: Keys, typed: &Keys) -> Keys {
+    let stepped = Step::change(&link, &Keys::default().with(display::VIEW.name, VIEW)).keys;
+    // Left as it is, a link still says whether its figures have been corrected.
+    let mut link =
+        if stepped.get(WORKLOAD.name) == link.get(WORKLOAD.name) { link } else { stepped };
+    link.extend(narrowed_by(typed).iter());
+    link
 }
 
 pub(super) fn read(reader: &mut Reader) -> PickInputs {

@@ -49,10 +49,7 @@ impl FromStr for On {
 impl Reader {
     pub fn new(typed: &Keys) -> Self {
         Self {
-            typed: typed
-                .iter()
-                .map(|(name, value)| (name.trim().to_ascii_lowercase(), value))
-                .collect(),
+            typed: typed.in_lower_case(),
             preset: Keys::default(),
             read: BTreeSet::new(),
             written: Keys::default(),

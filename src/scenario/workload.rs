@@ -20,6 +20,7 @@ pub const WORKLOAD: Key =
     Key::new("workload", "Use", Kind::Choice(|| profiles::listed(&WORKLOADS)))
         .default("robot")
         .help("A typical request and its budget. The keys below override it.")
+        .aliases(|id| &WORKLOADS[id].aliases)
         .resets(&[
             "context",
             "prompt",

@@ -1,7 +1,7 @@
 //! What the charts of loss against time have in common.
 
-use crate::cost::Objective;
-use crate::report::{Ink, Layer, Side, millis, trimmed};
+use crate::cost::{Limited, Objective};
+use crate::report::{Ink, Layer, Side, millis, short, trimmed};
 use crate::scenario::{Key, Scenario, workload};
 use crate::search::Found;
 use crate::workload::PolicyStage;
@@ -31,13 +31,26 @@ fn line_setting(key: Option<&Key>, scenario: &Scenario) -> Option<Layer> {
     Some(Layer::Budget { x, beyond: Side::Right, label, key: key.map(|key| key.name.to_owned()) })
 }
 
-/// The 80% range of these designs' losses. It is absent under a law whose error is not known.
-pub fn error_band(frontier: &[Found], ink: Ink, scenario: &Scenario) -> Option<Layer> {
+/// The least speed of decode, to drag, if there is one.
+pub fn speed_line(scenario: &Scenario) -> Option<Layer> {
+    let (x, key) =
+        (scenario.budget.pace.min_tokens_per_s?, workload::MIN_TOKENS_PER_S.name.to_owned());
+    Some(Layer::Budget {
+        x,
+        beyond: Side::Left,
+        label: format!("{} tok/s", short(x)),
+        key: Some(key),
+    })
+}
+
+/// The 80% range of these designs' losses, against the figure that `on` limits. It is absent under a
+/// law whose error is not known.
+pub fn error_band(frontier: &[Found], on: Limited, ink: Ink, scenario: &Scenario) -> Option<Layer> {
     let step = frontier.len().div_ceil(BAND_POINTS).max(1);
     let ends = frontier.iter().step_by(step).chain(frontier.last()).filter_map(|found| {
-        let (ms, loss) = time_and_loss(found, scenario.budget.objective);
+        let (x, loss) = (on.figure(&found.cost.time), found.loss);
         let margin = scenario.law.margin(&found.design.shape(), loss)?;
-        Some(((ms, loss + margin), (ms, loss - margin)))
+        Some(((x, loss + margin), (x, loss - margin)))
     });
     let (mut outline, lower): (Vec<_>, Vec<_>) = ends.unzip();
     outline.extend(lower.into_iter().rev());

@@ -69,11 +69,12 @@ pub(super) fn answer(view: &PageView, scenario: &Scenario, session: &mut Session
 
 /// What else a chart needs beside it once it has left the page.
 pub(super) fn caption(view: &PageView, scenario: &Scenario) -> String {
-    let Scenario { device, runtime, formats, workload, law, budget, .. } = scenario;
+    let Scenario { runtime, formats, workload, law, budget, .. } = scenario;
     let (weights, request) = (formats.weights.label(), words::request(workload));
+    let device = words::device(scenario);
     let mut caption = match view.id {
-        "pick" => format!("{}, {request}.", device.name),
-        _ => format!("{}, {}, {weights} weights, {request}.", device.name, runtime.name),
+        "pick" => format!("{device}, {request}."),
+        _ => format!("{device}, {}, {weights} weights, {request}.", runtime.name),
     };
     let shows_designs = !["model", "pick"].contains(&view.id);
     let memory = if shows_designs { budget.memory } else { budget.model_memory() };

@@ -2,10 +2,12 @@
 
 use crate::answer::limits;
 use crate::cost::Objective;
-use crate::profiles::WORKLOADS;
 use crate::profiles::models::MODELS;
+use crate::profiles::{DEVICES, WORKLOADS};
 use crate::report::{grouped, short};
-use crate::scenario::{Scenario, model, workload};
+use crate::scenario::device::MEMORY;
+use crate::scenario::display::VIEW;
+use crate::scenario::{Scenario, model, pick, workload};
 use crate::search::Design;
 use crate::workload::{Output, Workload};
 
@@ -26,6 +28,37 @@ pub fn subject(name: &str, scenario: &Scenario) -> String {
         Some(own) if own == name => preset.name.replacen("Policy", "A policy", 1),
         _ => format!("A policy on {name}"),
     }
+}
+
+/// The device with its memory. The picks may run on any engine of a chip, so there it is the chip.
+pub fn device(scenario: &Scenario) -> String {
+    let device = &scenario.device;
+    let is_chip = scenario.value(&VIEW) == pick::VIEW
+        && !device.chip.is_empty()
+        && DEVICES.get(&device.id).is_some_and(|profile| profile.name == device.name);
+    sized(if is_chip { &device.chip } else { &device.name }, scenario)
+}
+
+/// A name for the device, with its memory where the name leaves that open.
+pub fn sized(name: &str, scenario: &Scenario) -> String {
+    let sizes = DEVICES.get(&scenario.device.id).map_or(&[][..], |profile| &profile.memory_gb);
+    match scenario.device.memory_in_use_gb() {
+        Some(gb) if sizes != [gb] && scenario.device.class.is_some() => {
+            format!("{name} with {gb} GB")
+        }
+        _ => name.to_owned(),
+    }
+}
+
+/// For a terminal, where no field shows which of a device's sizes is in force.
+pub fn assumed_size(scenario: &Scenario) -> Option<String> {
+    let (gb, profile) = (scenario.device.memory_in_use_gb()?, DEVICES.get(&scenario.device.id)?);
+    (profile.memory_gb.len() > 1 && scenario.keys.get(MEMORY.name).is_none()).then(|| {
+        format!(
+            "This assumes {gb} GB of memory. Set {} if your device has another size.",
+            MEMORY.name
+        )
+    })
 }
 
 /// The title of a rate, which is summed over the batch.

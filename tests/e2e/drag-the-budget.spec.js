@@ -59,3 +59,16 @@ test("a drag rebuilds no card, canvas, table or field", async ({ rafter, page })
   await expect(rafter.headline).not.toHaveText(answer);
   expect(await page.evaluate((all) => all.filter((it) => !it.isConnected).map((it) => it.outerHTML), lasting)).toEqual([]);
 });
+
+test("a chat's limit on speed is dragged on the frontier", async ({ rafter, page }) => {
+  await rafter.open("workload=chat&device=apple-a18&min_tokens_per_s=60");
+  const answer = await rafter.headline.innerText();
+  const { x, y } = await rafter.chart("frontier").budgetLine();
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + 120, y, { steps: 4 });
+  await page.mouse.up();
+  await rafter.settled();
+  expect(Number((await rafter.keys()).min_tokens_per_s)).toBeGreaterThan(70);
+  await expect(rafter.headline).not.toHaveText(answer);
+});

@@ -66,3 +66,20 @@ test("a model is found by its family and size", async ({ rafter, page }) => {
   await page.keyboard.press("Enter");
   await expect(rafter.headline).toContainText("Qwen3-4B");
 });
+
+test("with the memory that its name says", async ({ rafter, page }) => {
+  await rafter.open();
+  await rafter.view("Pick");
+  await rafter.input("device").click();
+  await page.keyboard.type("RTX 5060 Ti 16GB");
+  await options(page).first().click();
+  await rafter.settled();
+  await expect(rafter.input("device.memory_gb")).toHaveValue("16");
+
+  await rafter.view("Hardware");
+  await rafter.input("compare").click();
+  await page.keyboard.type("pi 5 8 gb");
+  await page.keyboard.press("Enter");
+  await rafter.settled();
+  expect(await rafter.keys()).toMatchObject({ "device.memory_gb": "16", "compare.own1": "raspberry-pi-5/memory_gb:8" });
+});

@@ -77,3 +77,13 @@ test("a finding opens the scenario that shows it", async ({ rafter }) => {
   await rafter.press(finding.getByText("Open this scenario"));
   expect(await rafter.column("layers", "Layers")).toContain("64");
 });
+
+test("a finding's link goes to its card, and Back returns to the finding", async ({ rafter, page }) => {
+  await rafter.open("view=method");
+  await rafter.unfold("codesign");
+  const link = rafter.card("codesign-int8").getByText("Open this scenario");
+  await rafter.press(link);
+  await expect(rafter.card("overlay")).toBeInViewport();
+  await page.goBack();
+  await expect(link).toBeInViewport();
+});

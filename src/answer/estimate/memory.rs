@@ -68,7 +68,7 @@ impl Memory {
     /// Warns of a fit that is closer than the error of the estimate.
     pub(super) fn narrow_fit(&self) -> Option<Note> {
         let free = self.usable_bytes? - self.total_bytes;
-        (self.fits && free < MEMORY_ERROR * self.total_bytes).then(|| {
+        (self.fits && is_narrow_fit(Bytes(self.total_bytes), Bytes(self.usable_bytes?))).then(|| {
             Note::warning(format!(
                 "It leaves only {} free, which is less than the error of this estimate, so it may not load.",
                 bytes(free)
@@ -113,4 +113,9 @@ pub(super) fn obstacle(
         }
         (None, None) => format!("{name} needs {needed}, and the memory of {device} is not known."),
     })
+}
+
+/// Whether less is left free than the error of the estimate.
+pub fn is_narrow_fit(needed: Bytes, usable: Bytes) -> bool {
+    (usable - needed).0 < MEMORY_ERROR * needed.0
 }

@@ -11,8 +11,8 @@ use ts_rs::TS;
 
 pub use self::energy::Energy;
 use self::loss::Loss;
-pub use self::memory::Memory;
 use self::memory::obstacle;
+pub use self::memory::{Memory, is_narrow_fit};
 pub use self::operators::{Operator, Roof, StageTime};
 pub use self::speed::{Decode, Prefill, Rate};
 use super::limits::LimitCheck;

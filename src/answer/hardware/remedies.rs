@@ -20,7 +20,8 @@ use crate::scenario::policy::{BINS, CAMERAS, IMAGE_TOKENS, STEPS, USUAL_BINS};
 use crate::scenario::runtime::{IDEAL, RUNTIME};
 use crate::scenario::space::DESIGN;
 use crate::scenario::workload::{BATCH, CACHED, CONTEXT, OUTPUT, PROMPT, WORKLOAD};
-use crate::scenario::{Key, Keys, Kind, Problem, Scenario};
+use crate::scenario::{Key, Keys, Kind, Problem, Scenario, control};
+use crate::workload::ChunkExecution;
 
 /// A request that is cut to less than one part in this many is no longer the same job.
 const DEEPEST_CUT: u32 = 4;
@@ -120,6 +121,7 @@ pub fn remedies(scenario: &Scenario, subject: RankBy) -> Vec<Remedy> {
 
 fn changes(finder: &Finder) -> Vec<Remedy> {
     let mut found = vec![
+        finder.other_loop(),
         finder.deployed(speculations),
         finder.deployed(offloads),
         finder.other_runtime(),
@@ -148,14 +150,28 @@ fn is_of_like_kind(own: &Device, other: &Device) -> bool {
             other => other,
         })
     };
-    let watts = own.power_w.zip(other.power_w);
-    // Nothing says what a custom device is, except its power and its bandwidth.
-    kind(own).map_or(other.bandwidth_gb_s <= MOST_POWER * own.bandwidth_gb_s, |it| {
-        Some(it) == kind(other)
-    }) && watts.is_none_or(|(own, other)| other <= MOST_POWER * own)
+    let is_in_laptop = |device: &Device| device.id.ends_with("-laptop");
+    // Where a power is not known, the bandwidth says how large a chip is.
+    let (own_size, size) =
+        own.power_w.zip(other.power_w).unwrap_or((own.bandwidth_gb_s, other.bandwidth_gb_s));
+    let is_alike = kind(own)
+        .map_or(other.bandwidth_gb_s <= MOST_POWER * own.bandwidth_gb_s, |it| {
+            Some(it) == kind(other)
+        });
+    is_alike && is_in_laptop(own) == is_in_laptop(other) && size <= MOST_POWER * own_size
 }
 
 impl Finder<'_> {
+    /// A robot that acts during a call reaches a higher rate, and one that waits may act on fresher
+    /// observations.
+    fn other_loop(&self) -> Option<Remedy> {
+        let (mode, label) = match self.scenario.control?.execution {
+            ChunkExecution::Waiting { .. } => (control::ASYNC, "Keep acting during each call"),
+            ChunkExecution::Asynchronous { .. } => (control::WAIT, "Wait during each call"),
+        };
+        self.attempt((label.to_owned(), Keys::default().with(control::MODE.name, mode)))
+    }
+
     /// The first of these ways to run a released model that is enough.
     fn deployed(&self, ways: fn(&Scenario) -> Vec<(String, Keys)>) -> Option<Remedy> {
         let is_released = self.subject == RankBy::Model && self.scenario.picks.selected.is_none();
@@ -227,6 +243,7 @@ impl Finder<'_> {
             counts.push((OUTPUT, "output tokens"));
         }
         counts.extend([
+            (control::ACTIONS, "actions taken between calls"),
             (BATCH, "sequences at a time"),
             (CAMERAS, "cameras"),
             (IMAGE_TOKENS, "tokens for each image"),

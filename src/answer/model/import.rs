@@ -37,10 +37,7 @@ pub struct Import {
 impl Import {
     /// The same model, with those of these keys that describe one in place of what its file says.
     pub fn overridden(self, keys: &Keys) -> Result<Self, Problem> {
-        let is_edit = |name: &str| {
-            let name = name.trim().to_ascii_lowercase();
-            name == model::WEIGHTS.name || name.starts_with("model.")
-        };
+        let is_edit = |name: &str| name == model::WEIGHTS.name || name.starts_with("model.");
         let edits = keys.iter().filter(|(name, _)| is_edit(name)).collect();
         let edited = Scenario::new(&Keys::from_link(&self.link)?.overridden(&edits))?;
         let (link, params) = (edited.link_to("model"), edited.model.params());

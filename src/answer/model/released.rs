@@ -5,12 +5,13 @@ use std::cmp::Ordering;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::answer::limits::LimitCheck;
 use crate::answer::{Judgement, Status, estimate_model, warnings};
 use crate::model::Params;
 use crate::order::Order;
 use crate::profiles::models::MODELS;
 use crate::report::Note;
-use crate::scenario::model::choose;
+use crate::scenario::model::{MODEL, brings_format, choose};
 use crate::scenario::{Problem, Scenario};
 
 /// It has no loss: the law ranks shapes trained alike, and says nothing of a checkpoint.
@@ -21,6 +22,9 @@ pub struct Released {
     /// Those that meet the budget come first, the largest first; then the rest that have a
     /// speed, the fastest first; then those that do not fit or cannot run, the smallest first.
     pub models: Vec<ReleasedModel>,
+    /// The format of the models that have none of their own.
+    #[serde(skip)]
+    pub weights: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -28,6 +32,8 @@ pub struct Released {
 pub struct ReleasedModel {
     pub id: &'static str,
     pub name: &'static str,
+    /// The scenario's format, unless the model comes in one of its own.
+    pub weights: String,
     pub params: Params,
     pub memory_bytes: f64,
     /// The times and the rate are null if it cannot run or is known not to fit.
@@ -42,6 +48,9 @@ pub struct ReleasedModel {
     pub obstacle: Option<String>,
     #[serde(skip)]
     pub judgement: Judgement,
+    /// Against the limit on speed that it breaks by most, or comes nearest to.
+    #[serde(skip)]
+    pub tightest: Option<LimitCheck>,
     pub fits: bool,
     pub in_time: bool,
     /// Whether it was made for a context as long as the workload's.
@@ -58,19 +67,25 @@ impl ReleasedModel {
 
 pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
     let mut models = Vec::new();
+    // The format that came with the present model does not pass to the others.
+    let plain =
+        brings_format(scenario.value(&MODEL)).then(|| scenario.with(&choose(MODEL.default)));
+    let plain = plain.transpose()?;
+    let plain = plain.as_ref().unwrap_or(scenario);
     let has_images = scenario.workload.policy.image_tokens() > 0.0;
     // The backbone of a robot policy is a choice only for a robot.
     for (id, preset) in MODELS.iter().filter(|(_, it)| has_images || it.repository().is_some()) {
         let model = preset.model();
-        // A model with a vision tower may bring its own to the cameras.
-        let own = has_images.then(|| scenario.with(&choose(id)).ok()).flatten();
-        let scenario = own.as_ref().unwrap_or(scenario);
+        // A model may bring a format of its own, or its vision tower to the cameras.
+        let own = (has_images || brings_format(id)).then(|| scenario.with(&choose(id)).ok());
+        let scenario = own.as_ref().and_then(Option::as_ref).unwrap_or(plain);
         let estimate = estimate_model(scenario, &model)?;
         let judgement = estimate.judgement;
         let shown = |figure: f64| judgement.has_speed().then_some(figure);
         models.push(ReleasedModel {
             id,
             name: &preset.name,
+            weights: scenario.formats.weights.label(),
             params: estimate.params,
             memory_bytes: estimate.memory.total_bytes,
             prefill_ms: shown(estimate.prefill.ms),
@@ -78,6 +93,7 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
             tokens_per_s: shown(estimate.decode.rate.tokens_per_s),
             total_ms: shown(estimate.total_ms),
             judged_ms: shown(estimate.budget.ms),
+            tightest: estimate.budget.tightest().cloned(),
             status: estimate.status,
             obstacle: estimate.obstacle,
             judgement,
@@ -96,5 +112,10 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
     };
     models.order_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
     let warnings = warnings::common(scenario, &scenario.evaluator()?);
-    Ok(Released { link: scenario.link_to("model"), warnings, models })
+    Ok(Released {
+        link: scenario.link_to("model"),
+        warnings,
+        models,
+        weights: plain.formats.weights.label(),
+    })
 }

@@ -146,8 +146,8 @@ fn check(scenario: &Scenario) -> Result<(), Problem> {
     if scenario.workload.is_text() {
         return Ok(());
     }
-    let message = "must be one of text, such as chat: the picks are ranked by their answers, and \
-        this one has cameras or an action head";
+    let message = "only text models are ranked, and this request has cameras or an action head; \
+        choose a use such as chat, without cameras";
     Err(Problem::new(WORKLOAD.name, message))
 }
 

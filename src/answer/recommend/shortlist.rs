@@ -64,7 +64,8 @@ pub struct Shortlist<'a> {
     pub entries: Vec<&'a Entry>,
     /// Every candidate of theirs that is ranked, the best first, whether or not it fits.
     pub ranked: Vec<Contender<'a>>,
-    /// Those that fit, and keep to every limit but those on the speed of decode.
+    /// Those that fit, and keep to every limit but those on the speed of decode. One that may not
+    /// load is left out where another format can stand in for it.
     pub field: Vec<Contender<'a>>,
     /// Those of the field that no other beats on both quality and that speed.
     pub frontier: Vec<Contender<'a>>,
@@ -88,6 +89,7 @@ impl Entry {
     pub fn best(&self, budget: &Budget) -> Option<&Candidate> {
         let rank = |it: &Candidate| match it.timed.judgement(budget) {
             judgement if judgement.passes() => match it.quality(Mode::Direct) {
+                Some(quality) if it.timed.is_narrow_fit() => (0, quality.cost + WORTHWHILE),
                 Some(quality) => (0, quality.cost),
                 None => (0, (it.weights.main().bits() - 4.5).abs()),
             },
@@ -119,6 +121,19 @@ impl Contender<'_> {
     pub fn speed(&self, budget: &Budget) -> f64 {
         1.0 / self.candidate.timed.held(budget).step.0
     }
+
+    /// Whether it may not load, and a format of the same model that surely does is as fast and all
+    /// but as good. `lesser` are those of no higher quality, the best first.
+    fn has_stand_in(&self, lesser: &[Self], budget: &Budget) -> bool {
+        let mut near =
+            lesser.iter().take_while(|it| it.quality.value() > self.quality.value() - WORTHWHILE);
+        self.candidate.timed.is_narrow_fit()
+            && near.any(|it| {
+                it.is_same_model(self)
+                    && !it.candidate.timed.is_narrow_fit()
+                    && it.speed(budget) >= self.speed(budget)
+            })
+    }
 }
 
 impl<'a> Shortlist<'a> {
@@ -142,7 +157,9 @@ impl<'a> Shortlist<'a> {
             let timed = &it.candidate.timed;
             timed.fits(&budget) && others.iter().all(|limit| limit.admits(timed.held(&budget)))
         };
-        let field: Vec<_> = ranked.iter().copied().filter(is_in_field).collect();
+        let fitting: Vec<_> = ranked.iter().copied().filter(is_in_field).collect();
+        let is_wanted = |(at, it): &(usize, &Contender)| !it.has_stand_in(&fitting[*at..], &budget);
+        let field: Vec<_> = fitting.iter().enumerate().filter(is_wanted).map(|it| *it.1).collect();
         let mut frontier: Vec<Contender> = Vec::new();
         for it in &field {
             if frontier.last().is_none_or(|last| it.speed(&budget) > last.speed(&budget)) {

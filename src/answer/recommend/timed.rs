@@ -1,6 +1,7 @@
 //! One model timed without a scenario of its own, which is what makes thousands of them quick.
 
 use crate::answer::Judgement;
+use crate::answer::estimate::is_narrow_fit;
 use crate::cost::{Budget, Evaluator, Margin, Timing};
 use crate::hardware::runtime::Subject;
 use crate::model::{Format, Formats, Model, Split};
@@ -66,6 +67,11 @@ impl Timed {
     /// The part of its judgement that no limit on speed has a bearing on.
     pub fn fits(&self, budget: &Budget) -> bool {
         self.fits_host && Judgement::fits(budget, self.memory, self.usable)
+    }
+
+    /// Whether it leaves so little free that it may not load.
+    pub fn is_narrow_fit(&self) -> bool {
+        self.usable.is_some_and(|usable| is_narrow_fit(self.memory, usable))
     }
 
     /// The times that must keep to the limits.

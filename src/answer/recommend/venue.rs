@@ -18,8 +18,6 @@ use crate::workload::DraftMethod;
 /// below three bits small models lose far more than is predicted.
 const USUAL_FORMATS: &str = "q8_0 q6_k q5_k_m q4_k_m iq4_xs q4_0 q3_k_m mlx-8bit mlx-6bit mlx-5bit \
     mlx-4bit fp8 int8 nvfp4 int4-awq w4a16 mlc-int4 int4-per-channel";
-/// A model that was released with fewer bits than this is not quantised again.
-const FEWEST_REQUANTISED_BITS: f64 = 8.0;
 
 pub struct Venue {
     /// What leads here from the user's scenario.
@@ -88,9 +86,7 @@ pub fn usual_formats(scenario: &Scenario) -> Vec<Format> {
 
 /// The formats in which a preset is tried.
 pub fn formats_of<'a>(preset: Option<&'a ModelProfile>, usual: &'a [Format]) -> &'a [Format] {
-    let native = preset.and_then(|it| it.native.as_ref());
-    let native = native.filter(|it| it.main().bits() < FEWEST_REQUANTISED_BITS);
-    native.map_or(usual, std::slice::from_ref)
+    preset.and_then(ModelProfile::only_format).map_or(usual, std::slice::from_ref)
 }
 
 /// Each runtime on its usual backend. One that Rafter has no command for is tried only where it has

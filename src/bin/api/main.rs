@@ -9,7 +9,6 @@ use js_sys::{Array, ArrayBuffer, Object, Reflect, Uint8Array};
 use rafter::answer::{self, File, SearchResult, Session};
 use rafter::commands::Command;
 use rafter::js;
-use rafter::scenario::display::VIEW;
 use rafter::scenario::{Keys, Problem, Scenario};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
@@ -32,7 +31,8 @@ rafter::for_each_command!(export);
 
 #[wasm_bindgen(js_name = exportGguf, skip_typescript)]
 pub fn export_gguf(scenario: &JsValue) -> Result<Object, JsError> {
-    let gguf = answer::model::gguf(&Scenario::new(&keys(scenario)?)?, &mut Session::default())?;
+    let gguf =
+        answer::model::gguf(&Scenario::new(&keys(scenario, None)?)?, &mut Session::default())?;
     let bytes = js::collect(gguf.bytes(), |out| gguf.write(out))?;
     let file = Object::new();
     for (name, value) in [("name", gguf.file_name().into()), ("bytes", bytes.into())] {
@@ -43,11 +43,10 @@ pub fn export_gguf(scenario: &JsValue) -> Result<Object, JsError> {
 
 /// A command takes `(scenario)`, or `(files, scenario)` if it reads any.
 fn call<C: Command>(first: &JsValue, second: &JsValue) -> Result<JsValue, JsError> {
-    let (files, mut keys) = match C::READS {
-        Some(what) => (files(first, what)?, keys(second)?),
-        None => (Vec::new(), keys(first)?),
+    let (files, keys) = match C::READS {
+        Some(what) => (files(first, what)?, keys(second, C::VIEW)?),
+        None => (Vec::new(), keys(first, C::VIEW)?),
     };
-    keys.extend(C::VIEW.map(|view| (VIEW.name, view)));
     let mut output = C::run(&Scenario::new(&keys)?, files, &mut Session::default())?;
     let search = (&mut output as &mut dyn Any).downcast_mut::<SearchResult>();
     let frontier = search.map(|search| rows::array(&take(&mut search.frontier)));
@@ -58,13 +57,17 @@ fn call<C: Command>(first: &JsValue, second: &JsValue) -> Result<JsValue, JsErro
     Ok(result)
 }
 
-/// A link, or an object of keys that override its optional `link`.
-fn keys(scenario: &JsValue) -> Result<Keys, Problem> {
+fn keys(scenario: &JsValue, view: Option<&str>) -> Result<Keys, Problem> {
+    link_and_overrides(scenario).map(|(link, overrides)| link.overridden_in(view, &overrides))
+}
+
+/// A scenario is a link, or an object of keys that override its optional `link`.
+fn link_and_overrides(scenario: &JsValue) -> Result<(Keys, Keys), Problem> {
     if let Some(link) = scenario.as_string() {
-        return Keys::from_link(&link);
+        return Ok((Keys::from_link(&link)?, Keys::default()));
     }
     if scenario.is_null_or_undefined() {
-        return Ok(Keys::default());
+        return Ok(Default::default());
     }
     let object: &Object = scenario.unchecked_ref();
     // A Map or a promise has no entries of its own, and would pass for the default scenario.
@@ -87,7 +90,7 @@ fn keys(scenario: &JsValue) -> Result<Keys, Problem> {
             overrides.set(&name, text);
         }
     }
-    Ok(link.overridden(&overrides))
+    Ok((link, overrides))
 }
 
 /// Whether it descends directly from its realm's `Object`, or from nothing.

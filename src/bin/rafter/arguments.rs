@@ -8,7 +8,7 @@ use clap::ArgMatches;
 use rafter::answer::{self, File};
 use rafter::export::is_address;
 use rafter::formats::{config, gguf};
-use rafter::scenario::display::{REPORT_ADDRESS, REPORT_FORMAT, VIEW};
+use rafter::scenario::display::{REPORT_ADDRESS, REPORT_FORMAT};
 use rafter::scenario::model::{FAMILY, WEIGHTS};
 use rafter::scenario::pinned::is_slot;
 use rafter::scenario::runtime::RUNTIME;
@@ -31,9 +31,8 @@ pub fn read(options: &ArgMatches, reads_files: bool, view: Option<&str>) -> Resu
         Some(first) if is_link(first) || is_fragment(first) => Keys::from_link(words.remove(0))?,
         _ => Keys::default(),
     };
-    let overrides = words.into_iter().map(pair).collect::<Result<Keys, _>>()?;
-    let mut keys = link.overridden(&overrides);
-    keys.extend(view.map(|view| (VIEW.name, view)));
+    let overrides = words.into_iter().map(pair).collect::<Result<Keys, _>>()?.in_lower_case();
+    let mut keys = link.overridden_in(view, &overrides);
     let mut import_warnings = Vec::new();
     if let Some(path) = options.get_one::<String>(MODEL_FILE) {
         if overrides.get("model").is_some_and(|model| model != "custom") {

@@ -17,7 +17,7 @@ pub const GGUF_ABOUT: &str = "Make a GGUF of the selected design, or else the re
 
 const EXAMPLES: &str = "\
 Examples:
-  rafter estimate model=qwen3-0.6b device=raspberry-pi-5 weights=q4_0
+  rafter estimate model=qwen3-0.6b device=raspberry-pi-5 workload=chat
   rafter search device=raspberry-pi-5 max_ms=2000 --json
   rafter estimate --model-file config.json max_ms=100 --check
 

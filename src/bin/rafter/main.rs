@@ -5,6 +5,7 @@ mod interface;
 mod output;
 mod progress;
 mod typescript;
+mod unused;
 
 use std::process::ExitCode;
 
@@ -51,6 +52,9 @@ fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
         arguments::read(options, C::READS.is_some(), C::VIEW)?;
     if C::NAME == ExportReportCommand::NAME {
         arguments::complete_report(options, &mut scenario.keys);
+    }
+    for warning in unused::warnings(C::NAME, &overrides, &scenario) {
+        tell("warning", &warning);
     }
     let mut session = progress::session(C::NAME);
     let output = C::overridden(C::run(&scenario, files, &mut session)?, &overrides)?;

@@ -43,8 +43,7 @@ pub fn named(before: &Scenario, keys: &Keys, change: &Keys) -> Vec<String> {
             name if name == BACKEND.name && before.value(&RUNTIME) != after.value(&RUNTIME) => {
                 false
             }
-            name if name.starts_with("device.") => true,
-            name => before.keys.get(name) != usual.keys.get(name),
+            _ => before.departs_from(usual, key),
         };
         let sentence = is_chosen.then(|| sentence(key, before, &after));
         sentences.extend(sentence.filter(|it| !sentences.contains(it)));
@@ -80,7 +79,7 @@ fn calibrations(before: &Scenario, after: &Scenario, change: &Keys) -> Vec<Strin
     let mut sentences = Vec::new();
     if parked::is_calibrated(&before.keys) && !is_in_force(&before.keys) {
         if is_in(&after.keys, &before.keys) {
-            let (runtime, device) = (shown(&RUNTIME, before), &before.device.name);
+            let (runtime, device) = (before.in_words(&RUNTIME), &before.device.name);
             sentences
                 .push(format!("Your calibration is kept, and returns with {runtime} on {device}."));
         } else if change.get(FIT.name).is_none() || change.get(DEVICE.name).is_some() {
@@ -104,14 +103,14 @@ fn sentence(key: &Key, before: &Scenario, after: &Scenario) -> String {
             format!(
                 "The new training budget replaces “{}”, which was {}.",
                 key.label,
-                shown(key, before)
+                before.in_words(key)
             )
         }
         _ if key.name == DESIGN.name => {
             "The design that you selected no longer applies, so the recommended one is shown."
                 .to_owned()
         }
-        _ => match [before, after].map(|it| shown(key, it)) {
+        _ => match [before, after].map(|it| it.in_words(key)) {
             [old, new]
                 if old.len().max(new.len()) > LONGEST_SHOWN
                     && matches!(key.kind, Kind::Text(_)) =>
@@ -120,17 +119,5 @@ fn sentence(key: &Key, before: &Scenario, after: &Scenario) -> String {
             }
             [old, new] => format!("“{}” was {old}, and is now {new}.", key.label),
         },
-    }
-}
-
-/// A value as its field shows it.
-fn shown(key: &Key, scenario: &Scenario) -> String {
-    match (key.kind, scenario.value(key)) {
-        (_, "" | "none") => "not set".to_owned(),
-        (Kind::Switch, value) => if value == "1" { "on" } else { "off" }.to_owned(),
-        (Kind::Choice(choices), value) => {
-            choices().iter().find(|(id, _)| *id == value).map_or(value, |it| it.1).to_owned()
-        }
-        (_, value) => format!("{value} {}", key.unit).trim_end().to_owned(),
     }
 }

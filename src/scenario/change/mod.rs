@@ -156,6 +156,7 @@ impl Scenario {
                 name if name == WORKLOAD.name => preset::leave(&mut draft),
                 name if name == MODEL.name && draft.replaces(key) => {
                     software::leave_import(&mut draft);
+                    software::follow_model(&mut draft);
                     draft.drop(key.resets.iter().copied());
                 }
                 name if name == ENGINE.name || software::decides(key) => {}
@@ -172,13 +173,6 @@ impl Scenario {
         }
         release_design(&mut draft);
         draft.keys()
-    }
-
-    /// What this device and workload bring when nothing else is chosen.
-    fn usual(&self) -> Self {
-        let is_profile =
-            |name: &str| name == WORKLOAD.name || name.split('.').next() == Some(DEVICE.name);
-        Self::salvage(&self.keys.iter().filter(|(name, _)| is_profile(name)).collect()).0
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Draft, parked};
 use crate::hardware::runtime::Lack;
 use crate::scenario::device::{DEVICE, ENGINE};
-use crate::scenario::model::{CUSTOM, KV, MODEL, WEIGHTS};
+use crate::scenario::model::{CUSTOM, KV, MODEL, WEIGHTS, brings_format};
 use crate::scenario::policy::{ACTION, BINS, CAMERAS};
 use crate::scenario::runtime::{BACKEND, ERA, HEAD_RUNTIME, IDEAL, RUNTIME, setup};
 use crate::scenario::workload::WORKLOAD;
@@ -71,6 +71,14 @@ fn follow_workload(draft: &mut Draft) -> bool {
         parked::bring_back(&mut draft.kept, &target, &runtime);
     }
     true
+}
+
+/// A format that nobody chose follows the model to its own, and back.
+pub fn follow_model(draft: &mut Draft) {
+    let (before, next) = (draft.before, draft.new_value(&MODEL).unwrap_or_default());
+    if [before.value(&MODEL), &next].into_iter().any(brings_format) && has_usual(before, &WEIGHTS) {
+        draft.drop([WEIGHTS.name]);
+    }
 }
 
 /// The format that came with an imported file, and a runtime that came with that format, do not

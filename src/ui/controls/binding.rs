@@ -74,10 +74,17 @@ impl Binding {
         })
     }
 
-    /// A choice without a value stands for what is already in force, such as an edited preset.
     pub fn choose(self, value: &str) {
+        self.pick(&Choice { value: value.into(), ..Choice::default() });
+    }
+
+    /// Makes a choice together with the keys that it needs. One without a value stands for what is
+    /// already in force, such as an edited preset.
+    pub fn pick(self, Choice { value, needs, .. }: &Choice) {
+        let mut field = self.field.get_untracked();
+        field.needs.extend(needs.iter());
         if !value.is_empty() {
-            self.state.choose(&self.field.get_untracked(), value);
+            self.state.choose(&field, value);
         }
     }
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::binding::Binding;
 use super::picker::Picker;
 use crate::report::{Choice, Control};
+use crate::scenario::device::DEVICE;
 use crate::ui::state::{compare_with, items, toggled};
 use crate::ui::widgets::unless_empty;
 
@@ -57,7 +58,7 @@ pub fn Select(binding: Binding) -> impl IntoView {
 pub fn Search(binding: Binding) -> impl IntoView {
     let chosen = |binding: Binding| binding.choice(&binding.in_force());
     let hint = |_| "Type to search";
-    view! { <Picker binding choices=Binding::choices chosen hint pick=Binding::choose /> }
+    view! { <Picker binding choices=Binding::choices chosen hint pick=Binding::pick /> }
 }
 
 /// A chip for each choice that was made, and a picker to add another.
@@ -77,7 +78,7 @@ pub fn Several(binding: Binding) -> impl IntoView {
         <div class="chips">
             {move || values.get().into_iter().map(chip).collect_view()}
             <div class="adder">
-                <Picker binding choices=addable chosen=|_| Choice::default() hint pick=toggle />
+                <Picker binding choices=addable chosen=|_| Choice::default() hint pick=add />
             </div>
         </div>
     }
@@ -116,12 +117,18 @@ fn kept_devices(binding: Binding, offered: &[Choice]) -> Vec<Choice> {
     names.filter(|name| !is_held(name)).map(choice).collect()
 }
 
-fn toggle(binding: Binding, value: &str) {
+/// A kept device has no id, and nor has a profile with another amount of memory.
+fn add(binding: Binding, Choice { value, needs, .. }: &Choice) {
     let mut kept = binding.state.kept.get_untracked().into_iter();
-    if let Some((_, device)) = kept.find(|(name, _)| value.strip_prefix(KEPT) == Some(name)) {
-        _ = compare_with(&device, listed(binding)).map(|action| binding.state.act(&action));
-        return;
+    let kept = kept.find(|(name, _)| value.strip_prefix(KEPT) == Some(name)).map(|it| it.1);
+    let sized = needs.iter().next().map(|_| needs.clone().with(DEVICE.name, value));
+    match kept.or(sized) {
+        Some(device) => _ = compare_with(&device, listed(binding)).map(|it| binding.state.act(&it)),
+        None => toggle(binding, value),
     }
+}
+
+fn toggle(binding: Binding, value: &str) {
     let list = toggled(listed(binding), value).join(",");
     binding.choose(if list.is_empty() { NO_CHOICES } else { &list });
 }

@@ -1,7 +1,7 @@
 //! What a picker lists for a query.
 
 use crate::report::{Choice, Match, matching, own_gpu};
-use crate::scenario::device::CUSTOM;
+use crate::scenario::device::{CUSTOM, MEMORY};
 use crate::ui::browser::gpu_name;
 
 pub const THIS_COMPUTER: &str = "This computer";
@@ -26,10 +26,12 @@ fn this_computer(choices: &[Choice]) -> impl Iterator<Item = Choice> {
 }
 
 /// A match says by which name it was found: a phone's owner may not know the name of its chip.
-fn result(&Match { choice, alias }: &Match) -> Choice {
-    let label = match alias {
-        Some(alias) => format!("{} ({alias})", choice.label),
-        None => choice.label.clone(),
-    };
-    Choice { label, group: String::new(), ..choice.clone() }
+fn result(&Match { choice, alias, gb }: &Match) -> Choice {
+    let mut result = Choice { group: String::new(), ..choice.clone() };
+    result.label.extend(alias.map(|alias| format!(" ({alias})")));
+    if let Some(gb) = gb {
+        result.detail = format!("With {gb} GB");
+        result.needs.set(MEMORY.name, gb);
+    }
+    result
 }

@@ -15,7 +15,7 @@ use crate::ui::widgets::{aria, unless_empty};
 struct Combobox {
     binding: Binding,
     chosen: fn(Binding) -> Choice,
-    pick: fn(Binding, &str),
+    pick: fn(Binding, &Choice),
     /// What has been typed. The list opens whole, and is narrowed only once there is a query.
     query: RwSignal<Option<String>>,
     found: Memo<Vec<Choice>>,
@@ -30,7 +30,7 @@ pub fn Picker(
     /// The choice that the box shows while nothing is being searched for.
     chosen: fn(Binding) -> Choice,
     hint: fn(Binding) -> &'static str,
-    pick: fn(Binding, &str),
+    pick: fn(Binding, &Choice),
 ) -> impl IntoView {
     let (query, active) = (RwSignal::new(None::<String>), RwSignal::new(None));
     // A memo is lazy, so this is first worked out, and the GPU first named, when the list opens.
@@ -101,9 +101,9 @@ fn Options(combobox: Combobox) -> impl IntoView {
         found.read().chunk_by(|a, b| a.group == b.group).map(group).collect_view()
     };
     let take = move |event: MouseEvent| {
-        if let Some(option) = closest(&event, "[role=option]") {
-            combobox.take(&option.get_attribute("data-value").unwrap_or_default());
-        }
+        let value = closest(&event, "[role=option]").and_then(|it| it.get_attribute("data-value"));
+        let choice = found.read().iter().find(|it| Some(&it.value) == value.as_ref()).cloned();
+        _ = choice.map(|choice| combobox.take(&choice));
     };
     view! {
         <div
@@ -158,9 +158,9 @@ impl Combobox {
         self.query.try_set(None);
     }
 
-    fn take(self, value: &str) {
+    fn take(self, choice: &Choice) {
         self.close();
-        (self.pick)(self.binding, value);
+        (self.pick)(self.binding, choice);
     }
 
     fn press(self, event: &KeyboardEvent) {
@@ -170,7 +170,7 @@ impl Combobox {
             ("ArrowDown" | "ArrowUp" | "Enter", None) => self.open(event),
             ("ArrowDown", Some(at)) => self.active.set(Some((at + 1) % count)),
             ("ArrowUp", Some(at)) => self.active.set(Some((at + count - 1) % count)),
-            ("Enter", Some(at)) => _ = found.get(at).map(|choice| self.take(&choice.value)),
+            ("Enter", Some(at)) => _ = found.get(at).map(|choice| self.take(choice)),
             ("Escape", Some(_)) => self.close(),
             // Typing starts a search; it never edits the name of the present choice.
             (key, _) if key.len() == 1 && self.query.read().is_none() => {

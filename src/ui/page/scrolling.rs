@@ -7,7 +7,7 @@ use web_sys::{Element, Event, HtmlElement};
 
 use crate::ui::browser::{Timer, closest, find, on_resize, on_window};
 use crate::ui::reactive::set_if_changed;
-use crate::ui::state::use_state;
+use crate::ui::state::{Destination, use_state};
 
 /// Keeps a chart or a table that was pressed where it is, until the user turns to something else.
 ///
@@ -56,16 +56,19 @@ pub fn hold_pressed_card(main: NodeRef<Main>, lead: NodeRef<Div>) -> RwSignal<Op
     height
 }
 
-/// Goes to the fold that a link opened, once the screen that holds it is there.
+/// Goes where a link or Back leads, once the screen that holds the place is there.
 pub fn follow_links() {
     let (state, frame) = (use_state(), StoredValue::new_local(None));
     Effect::new(move || {
-        let Some(id) = state.destination.get().filter(|_| !state.busy.get()) else { return };
+        let Some(place) = state.destination.get().filter(|_| !state.busy.get()) else { return };
         state.destination.set(None);
-        frame.set_value(Some(Timer::before_paint(move || {
-            let fold = format!(r#":is([data-card="{id}"], [data-group="{id}"])"#);
-            _ = find(&format!("{fold} [aria-expanded]")).map(|button| button.focus());
-            _ = find(&fold).map(|fold| fold.scroll_into_view());
+        frame.set_value(Some(Timer::before_paint(move || match &place {
+            Destination::Fold(id) => {
+                let fold = format!(r#":is([data-card="{id}"], [data-group="{id}"])"#);
+                _ = find(&format!("{fold} [aria-expanded]")).map(|button| button.focus());
+                _ = find(&fold).map(|fold| fold.scroll_into_view());
+            }
+            Destination::Height(top) => window().scroll_to_with_x_and_y(0.0, *top),
         })));
     });
 }

@@ -6,12 +6,13 @@
 use leptos::prelude::*;
 use web_sys::File;
 
+use super::history;
 use super::keys::{
     DISPLAY_KEYS, adopted, after, entering, find_field, items, only_looks, page_address, toggled,
     undoing, without,
 };
 use super::steps::Steps;
-use super::store::{Loss, Store};
+use super::store::{Destination, Loss, Store};
 use crate::export::is_address;
 use crate::report::{Action, Field, Part};
 use crate::scenario::Keys;
@@ -105,6 +106,10 @@ impl Store {
             _ = window().open_with_url_and_target_and_features(&address, "_blank", "noopener");
             return;
         }
+        if differs("view") {
+            self.end_gesture();
+            history::keep_height();
+        }
         self.commit(match action {
             Action::Open(_) => Action::Open(next.clone()),
             _ => action.clone(),
@@ -112,10 +117,14 @@ impl Store {
         if differs("view") {
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
-        if let Action::Change(change) = action {
-            // An action lists the fold that it is about last.
-            self.destination.set(items(change.get("open").unwrap_or_default()).pop());
-        }
+        let (Action::Change(named) | Action::Open(named)) = action else { return };
+        // An action lists the fold that it is about last. A scenario may only have kept it open.
+        let fold = items(named.get("open").unwrap_or_default()).pop();
+        let fold = fold.filter(|it| {
+            matches!(action, Action::Change(_))
+                || !items(now.get("open").unwrap_or_default()).contains(it)
+        });
+        self.destination.set(fold.map(Destination::Fold));
     }
 
     /// One step of a slider, or of any other control that says itself when its gesture ends.

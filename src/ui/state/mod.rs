@@ -19,4 +19,4 @@ pub use job::{Job, Status};
 pub use keys::{FRAME_KEYS, after, find_field, items, page_address, toggled, without};
 pub use panel::PanelWork;
 pub use shelf::{Shelf, compare_with, switch_to};
-pub use store::{Loss, PageState, provide_state, use_state};
+pub use store::{Destination, Loss, PageState, provide_state, use_state};

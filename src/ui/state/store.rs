@@ -44,8 +44,8 @@ pub struct Store {
     /// The screen is a sketch, as in a drag. Costly work waits until this is over.
     pub hurried: PageSignal<bool>,
     pub progress: PageSignal<Option<f64>>,
-    /// The fold that a link has just opened, until the page has scrolled to it.
-    pub destination: PageSignal<Option<String>>,
+    /// Where the page is to scroll once the screen is there.
+    pub destination: PageSignal<Option<Destination>>,
     /// The reports of the slow cards that are complete and answer the present keys, by id.
     pub slow_reports: PageSignal<Vec<(String, Report)>>,
     /// The keys whose fields are on screen.
@@ -67,6 +67,14 @@ pub struct Loss {
     pub sentences: Vec<String>,
     /// The scenario that Undo brings back.
     pub(super) before: Keys,
+}
+
+#[derive(Clone)]
+pub enum Destination {
+    /// The id of the fold that a link has opened.
+    Fold(String),
+    /// How far down the user had scrolled on the entry that Back has returned to.
+    Height(f64),
 }
 
 /// What no component has to watch.
@@ -125,6 +133,7 @@ impl Store {
         self.inner.write_value().steps = Steps::from(keys.clone());
         *self.keys.write_untracked() = keys;
         self.ask();
+        self.destination.set(history::take_height().map(Destination::Height));
     }
 
     /// Asks the engine for the screen of the present keys.

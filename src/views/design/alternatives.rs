@@ -47,8 +47,8 @@ pub fn report(answer: &DesignAnswer, scenario: &Scenario, session: &mut Session)
     vec![
         Part::Table(Table::new("alternatives", TITLE, columns, picks.iter().map(row).collect())),
         paragraph(
-            "Each law's own pick lies where that law is least sure, so Rafter recommends a design \
-             that both like. A gap of 0.01 nats is 1% of perplexity.",
+            "A law's own pick tends to lie where that law is least sure, so Rafter recommends a \
+             design that both like. A gap of 0.01 nats is 1% of perplexity.",
         ),
     ]
 }

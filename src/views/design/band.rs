@@ -3,6 +3,7 @@
 use super::picks::design_mark;
 use crate::analysis::law::{CANDIDATES, Contender, contenders};
 use crate::answer::Session;
+use crate::cost::Limited;
 use crate::law::Coefficient;
 use crate::report::{
     Axis, Column, Ink, Layer, Part, Plot, Report, Row, Symbol, Table, Value, grouped,
@@ -86,7 +87,7 @@ fn plot(frontier: &[Found], contenders: &[Contender], scenario: &Scenario, alt: 
         Axis::linear("Predicted loss", ""),
     );
     plot.layers.extend(budget_line(scenario));
-    plot.layers.extend(error_band(&near, ANSWER, scenario));
+    plot.layers.extend(error_band(&near, Limited::Objective(budget.objective), ANSWER, scenario));
     plot.with(Layer::line(
         "Frontier",
         ANSWER,

@@ -26,7 +26,7 @@ pub fn with_baseline(found: &Found, answer: &DesignAnswer) -> Text {
     ];
     if model.judgement.has_speed() {
         let share = match found.cost.time.of(answer.search.objective).ms() / ms {
-            times @ 1.5.. => format!("{} times the time", significant(times)),
+            times @ 1.05.. => format!("{} times the time", significant(times)),
             share => format!("{} of the time", percent(share)),
         };
         text.0.extend([", in ".into(), Span::Strong(share)]);

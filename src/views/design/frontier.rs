@@ -2,11 +2,13 @@
 
 use super::picks::select;
 use super::summary::budgets;
-use crate::answer::DesignAnswer;
-use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, millis};
+use crate::answer::design::Curves;
+use crate::answer::{DesignAnswer, limits};
+use crate::cost::Limited;
+use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes};
 use crate::scenario::Scenario;
 use crate::search::Found;
-use crate::views::plots::{LOSS_SPAN, budget_line, error_band, time_and_loss};
+use crate::views::plots::{LOSS_SPAN, budget_line, error_band, speed_line};
 use crate::views::words::{objective_name, shape};
 
 const TITLE: &str = "Frontier";
@@ -17,21 +19,22 @@ const ANSWER: Ink = Ink::Series(0);
 /// `None` if no design fits in memory and keeps the pace.
 pub fn plot(
     answer: &DesignAnswer,
-    cloud: &[Found],
+    curves: &Curves,
     scenario: &Scenario,
     sketch: bool,
 ) -> Option<Plot> {
-    let (all, dense) = (&answer.frontier.all, &answer.dense_frontier.all);
-    let points = |list: &[Found]| list.iter().map(|found| point(found, answer)).collect();
-    let (x, y) = axes(answer, scenario)?;
-    let mut plot = Plot::new(TITLE, alt(answer, scenario), x, y).with(Layer::Cloud(points(cloud)));
-    plot.layers.extend(error_band(all, ANSWER, scenario));
+    let (on, all, dense) = (curves.on, &curves.all.all, &curves.dense.all);
+    let points = |list: &[Found]| list.iter().map(|found| point(found, on)).collect();
+    let (x, y) = axes(answer, curves, scenario)?;
+    let mut plot = Plot::new(TITLE, alt(answer, curves, scenario), x, y)
+        .with(Layer::Cloud(points(&curves.cloud)));
+    plot.layers.extend(error_band(all, on, ANSWER, scenario));
     if all != dense {
         plot.layers.push(Layer::dashed("Dense only", Ink::Muted, points(dense)));
     }
-    let mark = |found: &Found| match point(found, answer) {
-        (ms, loss) if sketch => Mark::new(ms, loss, ""),
-        _ => mark(found, answer),
+    let mark = |found: &Found| match point(found, on) {
+        (x, loss) if sketch => Mark::new(x, loss, ""),
+        _ => mark(found, on),
     };
     let marks = |extrapolated: bool, radius: f64| {
         let designs =
@@ -49,27 +52,26 @@ pub fn plot(
         ),
     ]);
     // In front of what holds still, so that a drag need not paint that again.
-    plot.layers.extend(budget_line(scenario));
-    plot.layers.extend(singled_out(answer, scenario));
+    plot.layers.extend(if on.is_rate() { speed_line(scenario) } else { budget_line(scenario) });
+    plot.layers.extend(singled_out(answer, on, scenario));
     Some(plot)
 }
 
 /// The comparison model, the pins, the best designs and the selection.
-fn singled_out(answer: &DesignAnswer, scenario: &Scenario) -> Vec<Layer> {
+fn singled_out(answer: &DesignAnswer, on: Limited, scenario: &Scenario) -> Vec<Layer> {
     let one = |ink, symbol, mark: Mark| Layer::marks(ink, symbol, vec![mark]);
-    let named =
-        |found: &Found, label: &str, radius| mark(found, answer).labelled(label).sized(radius);
+    let named = |found: &Found, label: &str, radius| mark(found, on).labelled(label).sized(radius);
     let is_best = |found: &Found| answer.is_recommended(found);
     let mut layers = Vec::new();
     if let Some(best) = answer.recommended {
-        let ((ms, loss), slow) =
-            (point(&best, answer), answer.search.judged(&scenario.budget, &best).ms());
-        if slow > ms && scenario.budget.time_limit().is_some() {
+        let (x, loss) = point(&best, on);
+        let slow = on.figure(&answer.search.held(scenario.budget.margin, &best));
+        if scenario.has_margin() && limit(on, scenario).is_some() {
             let tip = format!(
                 "The slow end of the recommended design's 80% range, {}, must meet the budget",
-                millis(slow)
+                limits::figure(on, slow)
             );
-            layers.push(Layer::dashed("", ANSWER, vec![(ms, loss), (slow, loss)]));
+            layers.push(Layer::dashed("", ANSWER, vec![(x, loss), (slow, loss)]));
             layers.push(one(
                 ANSWER,
                 Symbol::Square,
@@ -90,13 +92,15 @@ fn singled_out(answer: &DesignAnswer, scenario: &Scenario) -> Vec<Layer> {
     }
     let model = &answer.comparison.model;
     if let Some(loss) = answer.comparison.loss.filter(|_| model.judgement.has_speed()) {
-        let (ms, label) = (answer.comparison.ms, format!("{} shape", model.name));
-        let tip =
-            format!("{label}, trained from scratch\n{}", costs(ms, model.memory.total_bytes, loss));
+        let (x, label) = (place_of_model(answer, on), format!("{} shape", model.name));
+        let tip = format!(
+            "{label}, trained from scratch\n{}",
+            costs(on, x, model.memory.total_bytes, loss)
+        );
         layers.push(one(
             Ink::Series(1),
             Symbol::Diamond,
-            Mark::new(ms, loss, tip).labelled(label).sized(5.5),
+            Mark::new(x, loss, tip).labelled(label).sized(5.5),
         ));
     }
     layers.extend(
@@ -110,23 +114,32 @@ fn singled_out(answer: &DesignAnswer, scenario: &Scenario) -> Vec<Layer> {
     layers
 }
 
-fn point(found: &Found, answer: &DesignAnswer) -> (f64, f64) {
-    time_and_loss(found, answer.search.objective)
+fn point(found: &Found, on: Limited) -> (f64, f64) {
+    (on.figure(&found.cost.time), found.loss)
 }
 
-fn mark(found: &Found, answer: &DesignAnswer) -> Mark {
-    let (ms, loss) = point(found, answer);
-    let tip = format!("{}\n{}", shape(&found.design), costs(ms, found.cost.memory().0, loss));
-    Mark::new(ms, loss, tip).on_click(select(&found.design))
+fn place_of_model(answer: &DesignAnswer, on: Limited) -> f64 {
+    let check = answer.comparison.model.budget.limits.iter().find(|it| it.limit.on == on);
+    check.map_or(answer.comparison.ms, |it| it.central)
 }
 
-fn costs(ms: f64, memory: f64, loss: f64) -> String {
-    format!("{} · {} · loss {loss:.3}", millis(ms), bytes(memory))
+fn limit(on: Limited, scenario: &Scenario) -> Option<f64> {
+    scenario.budget.speed_limits().find(|it| it.on == on).map(|it| it.figure)
+}
+
+fn mark(found: &Found, on: Limited) -> Mark {
+    let (x, loss) = point(found, on);
+    let tip = format!("{}\n{}", shape(&found.design), costs(on, x, found.cost.memory().0, loss));
+    Mark::new(x, loss, tip).on_click(select(&found.design))
+}
+
+fn costs(on: Limited, figure: f64, memory: f64, loss: f64) -> String {
+    format!("{} · {} · loss {loss:.3}", limits::figure(on, figure), bytes(memory))
 }
 
 /// Room for the frontier's useful part, the budget and everything that is singled out.
-fn axes(answer: &DesignAnswer, scenario: &Scenario) -> Option<(Axis, Axis)> {
-    let (all, dense) = (&answer.frontier.all, &answer.dense_frontier.all);
+fn axes(answer: &DesignAnswer, curves: &Curves, scenario: &Scenario) -> Option<(Axis, Axis)> {
+    let (on, all, dense) = (curves.on, &curves.all.all, &curves.dense.all);
     let (fastest, lowest) = (all.first()?, all.last()?);
     let first = answer.best.is_none().then_some(fastest);
     let kept = [
@@ -142,40 +155,46 @@ fn axes(answer: &DesignAnswer, scenario: &Scenario) -> Option<(Axis, Axis)> {
         .flatten()
         .chain(&answer.pinned)
         .filter(|it| answer.shares_vocabulary(it))
-        .map(|found| point(found, answer));
-    let model = answer.comparison.loss.map(|loss| (answer.comparison.ms, loss));
+        .map(|found| point(found, on));
+    let model = answer.comparison.loss.map(|loss| (place_of_model(answer, on), loss));
     let corners = [
-        (point(fastest, answer).0, fastest.loss.min(lowest.loss + LOSS_SPAN)),
-        (scenario.budget.time_limit().unwrap_or(point(lowest, answer).0), lowest.loss),
+        (point(fastest, on).0, fastest.loss.min(lowest.loss + LOSS_SPAN)),
+        (limit(on, scenario).unwrap_or(point(lowest, on).0), lowest.loss),
     ];
-    let (mut ms, mut loss) = ([f64::INFINITY, 0.0], [f64::INFINITY, f64::NEG_INFINITY]);
+    let (mut across, mut loss) = ([f64::INFINITY, 0.0], [f64::INFINITY, f64::NEG_INFINITY]);
     for (x, y) in kept.chain(model).chain(corners) {
-        (ms, loss) = ([ms[0].min(x), ms[1].max(x)], [loss[0].min(y), loss[1].max(y)]);
+        (across, loss) = ([across[0].min(x), across[1].max(x)], [loss[0].min(y), loss[1].max(y)]);
     }
     let tenths = [((loss[0] - 0.03) * 10.0).floor(), ((loss[1] + 0.02) * 10.0).ceil()];
+    // The labels of the lowest losses need room at the slow end.
+    let x = if on.is_rate() {
+        Axis::log("Tokens a second", "").within(across[0] / 1.6, across[1] * 1.15)
+    } else {
+        Axis::log(objective_name(on.objective()), "ms").within(across[0] / 1.15, across[1] * 1.6)
+    };
     Some((
-        Axis::log(objective_name(scenario.budget.objective), "ms")
-            .within(ms[0] / 1.15, ms[1] * 1.6),
+        x,
         Axis::linear("Predicted loss (lower is better)", "")
             .within(tenths[0] / 10.0, tenths[1] / 10.0),
     ))
 }
 
-fn alt(answer: &DesignAnswer, scenario: &Scenario) -> String {
+fn alt(answer: &DesignAnswer, curves: &Curves, scenario: &Scenario) -> String {
     let budgets = budgets(answer, scenario);
     let finding = answer.recommended.map_or_else(
         || format!("None is within {budgets}."),
         |best| {
-            let (ms, loss) = point(&best, answer);
+            let (x, loss) = point(&best, curves.on);
             format!(
                 "The recommended design within {budgets} is {}, at {} with a loss of {loss:.3}.",
                 shape(&best.design),
-                millis(ms)
+                limits::figure(curves.on, x)
             )
         },
     );
-    let (designs, device) = (answer.frontier.all.len(), &scenario.device.name);
+    let (designs, device) = (curves.all.all.len(), &scenario.device.name);
+    let across = if curves.on.is_rate() { "speed" } else { "latency" };
     format!(
-        "Predicted loss against latency for the {designs} designs on the frontier of {device}. {finding}"
+        "Predicted loss against {across} for the {designs} designs on the frontier of {device}. {finding}"
     )
 }

@@ -41,8 +41,8 @@ pub const ANSWER: &[Panel] =
 pub const CHARTS: &[Panel] = &[
     Panel::new("frontier", frontier::CARD_TITLE, Layout::Wide, |scenario, session| {
         let answer = design_answer(scenario, session)?;
-        let cloud = session.cloud(&answer.search);
-        let plot = frontier::plot(&answer, &cloud, scenario, session.sketch.is_some());
+        let curves = answer.curves(&scenario.budget, session);
+        let plot = frontier::plot(&answer, &curves, scenario, session.sketch.is_some());
         Ok(plot.map(Part::Chart).into_iter().collect())
     }),
     Panel::new("to-scale", to_scale::TITLE, Layout::Narrow, |scenario, session| {
@@ -106,6 +106,7 @@ impl Command for SearchCommand {
     const NAME: &'static str = "search";
     const ABOUT: &'static str =
         "Find the best design to train, and the exact loss-latency frontier";
+    const VIEW: Option<&'static str> = Some("design");
     type Output = SearchResult;
 
     fn run(

@@ -20,7 +20,7 @@ pub fn plot(design: &Model, baseline: &Model) -> Plot {
     let names = vec!["This design".to_owned(), baseline.name.clone()];
     let alt = format!("The design has {}. {} has {}.", size(design), baseline.name, size(baseline));
     let y = Axis::linear("Layers", "").within(0.0, design.depth().max(baseline.depth()).into());
-    let mut plot = Plot::new(TITLE, alt, Axis::categories("", names), y);
+    let mut plot = Plot::new(TITLE, alt, Axis::categories("Area is parameters", names), y);
     for (place, (model, tower)) in (0..).zip(models.into_iter().zip(&towers)) {
         for (part, (name, opacity)) in PARTS.into_iter().enumerate() {
             let patch = |(level, layer): (usize, &[f64; 3])| {

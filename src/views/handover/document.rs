@@ -1,5 +1,6 @@
 //! The report: a view's answer, its alternatives, charts, assumptions and risks, and its link.
 
+use super::inputs;
 use super::scenarios::{self, Entry};
 use crate::answer::side_by_side::{self, Answered};
 use crate::answer::{File, Session, warnings};
@@ -10,7 +11,7 @@ use crate::scenario::{Problem, Scenario, quoted};
 use crate::text;
 use crate::views::parts::paragraph;
 use crate::views::screen::{caption, current_view, find};
-use crate::views::{Command, Export, PageView};
+use crate::views::{Command, Export, PageView, words};
 
 /// A longer table is cut to this many rows.
 const MOST_ROWS: usize = 10;
@@ -139,7 +140,9 @@ fn body(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
     }
 
     risks.push(Part::Badges(entries.iter().filter_map(Entry::caveats).collect()));
-    risks.insert(0, paragraph(format!("{} {PREDICTED}", caption(view, scenario))));
+    let assumed =
+        [Some(caption(view, scenario)), inputs::sentence(scenario), Some(PREDICTED.to_owned())];
+    risks.insert(0, paragraph(assumed.into_iter().flatten().collect::<Vec<_>>().join(" ")));
     let sections = [
         ("The alternatives", alternatives),
         ("The charts", charts),
@@ -164,7 +167,7 @@ fn answer(
         .partition(|part| matches!(part, Part::Badges(_) | Part::Notice(..)));
     let mut question = text![Span::Strong(view.question.to_owned())];
     if view.question.ends_with("this device?") {
-        question.0.push(format!(" The device is {}.", scenario.device.name).into());
+        question.0.push(format!(" The device is {}.", words::device(scenario)).into());
     }
     answer.insert(answer.len().min(1), Part::Paragraph(question));
     Ok((answer, risks))

@@ -1,6 +1,7 @@
 //! What someone hands over with a decision: scenarios side by side, and a report on one page.
 
 mod document;
+mod inputs;
 mod scenarios;
 
 pub use document::ExportReportCommand;

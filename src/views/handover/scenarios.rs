@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::inputs;
 use crate::answer::side_by_side::{self, Answer, Answered};
 use crate::answer::{Session, limits};
 use crate::report::{
@@ -141,11 +142,17 @@ impl Entry {
         Some(Badge::new(&self.id(), label, badge.mood, badge.explanation))
     }
 
-    /// Its cells, each with the name of its row.
-    fn cells(&self) -> Vec<(String, String)> {
-        let Ok(asked) = &self.scenario else { return Vec::new() };
+    /// With its answer as the model, where it has one.
+    fn in_force(&self) -> Option<&Scenario> {
+        self.answered().map(|it| &it.scenario).or(self.scenario.as_ref().ok())
+    }
+
+    /// Its cells, each with the name of its row. `inputs` get a row each.
+    fn cells(&self, inputs: &[&Key]) -> Vec<(String, String)> {
+        let (Ok(asked), Some(scenario)) = (&self.scenario, self.in_force()) else {
+            return Vec::new();
+        };
         let answered = self.answered();
-        let scenario = answered.map_or(asked, |it| &it.scenario);
         let is_design = asked.answering_view() == "design";
         let model = match (answered, scenario.picks.selected) {
             (None, _) => "None".to_owned(),
@@ -160,12 +167,13 @@ impl Entry {
         let memory = if is_design { asked.budget.memory } else { asked.budget.model_memory() };
         let mut cells = vec![
             ("Model", model),
-            ("Device", scenario.device.name.clone()),
+            ("Device", words::sized(&scenario.device.name, scenario)),
             ("Runtime", format!("{}, {}", scenario.runtime.name, scenario.formats.weights.label())),
             ("Request", words::request(&scenario.workload)),
             ("Limits", limits::all_in_words(asked, limits::memory_in_words(memory))),
-            ("Verdict", verdict.to_owned()),
         ];
+        cells.extend(inputs.iter().map(|key| (key.label, scenario.in_words(key))));
+        cells.push(("Verdict", verdict.to_owned()));
         let on_host = answered.map(|it| it.estimate.memory.host_bytes).filter(|&it| it > 0.0);
         cells.extend(on_host.map(|it| ("In the host's RAM", bytes(it))));
         let quality = answered.and_then(|it| it.estimate.quality.zip(it.estimate.quality_range));
@@ -203,7 +211,8 @@ impl Entry {
 }
 
 fn table(entries: &[Entry], scenario: &Scenario) -> Table {
-    let cells: Vec<_> = entries.iter().map(Entry::cells).collect();
+    let inputs = inputs::chosen(&entries.iter().filter_map(Entry::in_force).collect::<Vec<_>>());
+    let cells: Vec<_> = entries.iter().map(|it| it.cells(&inputs)).collect();
     // A row that only some scenarios have goes after the one that it follows there.
     let mut names: Vec<&str> = Vec::new();
     for column in &cells {

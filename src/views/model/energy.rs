@@ -49,7 +49,7 @@ pub fn figures(estimate: &Estimate, scenario: &Scenario) -> Option<Part> {
     let (watts, time) = (significant(energy.watts), millis(estimate.total_ms));
     let (label, unit) = match workload.output.tokens() {
         Some(_) => ("Energy a token", "tokens"),
-        None => ("Energy an action", "actions"),
+        None => ("Energy an action computed", "actions"),
     };
     let produced = grouped(f64::from(workload.output.length()) * f64::from(workload.batch));
     Some(Part::Figures(vec![

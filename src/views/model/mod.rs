@@ -26,7 +26,8 @@ use super::parts::{paragraph, timed};
 use super::{Command, Panel, policy};
 use crate::answer::{self, File, Listing, Session};
 use crate::report::{Layout, Part, Report};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Keys, Problem, Scenario};
+use crate::views::words::assumed_size;
 
 pub const ANSWER: &[Panel] = &[Panel::new("estimate", "Estimate", Layout::Bare, |scenario, _| {
     Ok(summary::report(&answer::estimate_model(scenario, &scenario.subject())?, scenario))
@@ -89,6 +90,11 @@ impl Command for EstimateCommand {
         _: &mut Session,
     ) -> Result<Report, Problem> {
         let mut report = summary::report(estimate, scenario);
+        let is_robots = scenario.budget == Scenario::new(&Keys::default())?.budget;
+        let use_of = "The time limit is the default one, which suits a robot. For a chat, add workload=chat.";
+        let use_of = (is_robots && !estimate.judgement.in_time() && !scenario.workload.acts())
+            .then(|| use_of.to_owned());
+        report.splice(2..2, use_of.into_iter().chain(assumed_size(scenario)).map(paragraph));
         if estimate.judgement.has_speed() {
             let findings =
                 [offload::finding(estimate, &scenario.model), speculation::finding(estimate)];

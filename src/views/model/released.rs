@@ -1,5 +1,6 @@
 //! The released models that fit the device and hold the rate.
 
+use crate::answer::limits::LimitCheck;
 use crate::answer::model::{Released, ReleasedModel};
 use crate::answer::{self, File, Session};
 use crate::report::notices;
@@ -28,7 +29,7 @@ impl Command for ReleasedCommand {
     }
 
     fn report(all: &Released, scenario: &Scenario, _: &mut Session) -> Result<Report, Problem> {
-        let table = table("released", &all.models, scenario);
+        let table = table("released", &all.models, all, scenario);
         Ok([
             vec![Part::Headline(finding(all, scenario))],
             notices(&all.warnings).collect(),
@@ -47,10 +48,10 @@ pub fn report(all: &Released, scenario: &Scenario) -> Report {
     let (first, rest) = all.models.split_at(meeting.clamp(5, MOST_UNFOLDED));
     vec![
         Part::Paragraph(finding(all, scenario)),
-        table("released", first, scenario),
+        table("released", first, all, scenario),
         Part::Details(
             format!("The other {}", rest.len()),
-            vec![table("released-rest", rest, scenario)],
+            vec![table("released-rest", rest, all, scenario)],
         ),
     ]
 }
@@ -58,7 +59,7 @@ pub fn report(all: &Released, scenario: &Scenario) -> Report {
 fn finding(all: &Released, scenario: &Scenario) -> Text {
     let (meeting, total) = (all.models.iter().filter(|it| it.meets()).count(), all.models.len());
     let budget = time_budget(scenario);
-    let setting = format!("{} in {}", scenario.device.name, scenario.formats.weights.label());
+    let setting = format!("{} in {}", scenario.device.name, all.weights);
     let link =
         |it: &ReleasedModel| Span::Action(it.name.to_owned(), Action::Change(model::choose(it.id)));
     let timed =
@@ -76,7 +77,7 @@ fn finding(all: &Released, scenario: &Scenario) -> Text {
             link(nearest),
             format!(
                 ", at {}{}.",
-                millis(ms),
+                nearest.tightest.as_ref().map_or_else(|| millis(ms), LimitCheck::reached_in_words),
                 if scenario.has_margin() { " at the slow end" } else { "" }
             ),
         ],
@@ -89,7 +90,7 @@ fn finding(all: &Released, scenario: &Scenario) -> Text {
     }
 }
 
-fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
+fn table(id: &str, models: &[ReleasedModel], all: &Released, scenario: &Scenario) -> Part {
     let denoises = scenario.workload.output.tokens().is_none();
     let columns = vec![
         Column::new("model", "Model", ""),
@@ -120,8 +121,9 @@ fn table(id: &str, models: &[ReleasedModel], scenario: &Scenario) -> Part {
             true => Emphasis::Normal,
             false => Emphasis::Muted,
         };
+        let own_format = (it.weights != all.weights).then(|| format!(" in {}", it.weights));
         let values = vec![
-            Value::text(it.name),
+            Value::text(it.name.to_owned() + &own_format.unwrap_or_default()),
             Value::count(it.params.total),
             Value::count(it.params.active),
             Value::bytes(it.memory_bytes),

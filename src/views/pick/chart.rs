@@ -2,9 +2,9 @@
 
 use super::{check, with_range};
 use crate::answer::recommend::{Contender, Shortlist};
-use crate::report::{Axis, Ink, Layer, Mark, Plot, Side, Symbol, bytes, short, significant};
+use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes, significant};
 use crate::scenario::Scenario;
-use crate::scenario::workload::MIN_TOKENS_PER_S;
+use crate::views::plots::speed_line;
 
 pub const TITLE: &str = "Quality against speed";
 
@@ -47,12 +47,7 @@ pub fn plot(list: &Shortlist, scenario: &Scenario, is_sketch: bool) -> Option<Pl
             vec![(speed, bottom), (speed, top)],
         )
     }));
-    plot.layers.extend(list.budget.pace.min_tokens_per_s.map(|x| Layer::Budget {
-        x,
-        beyond: Side::Left,
-        label: format!("{} tok/s", short(x)),
-        key: Some(MIN_TOKENS_PER_S.name.to_owned()),
-    }));
+    plot.layers.extend(speed_line(scenario));
     for pick in picks() {
         let bar = pick.quality.range().map(|quality| (pick.speed(&list.budget), quality));
         plot.layers.push(Layer::line("", ANSWER, bar.into()));

@@ -16,7 +16,8 @@ use crate::profiles::runtimes::Setup;
 use crate::report::{Action, Control, Group, Layout, Part, Report};
 use crate::scenario::runtime::{self, OLLAMA};
 use crate::scenario::{Problem, Scenario, device, display, model, pick};
-use crate::text;
+use crate::views::parts::paragraph;
+use crate::views::words;
 
 pub const PANELS: &[Panel] = &[
     Panel::new("pick", "The picks", Layout::Bare, |scenario, session| {
@@ -84,6 +85,13 @@ impl Command for RecommendCommand {
     ) -> Result<Report, Problem> {
         with_shortlist(scenario, session, |list, scenario| {
             let mut report = summary::report(list, scenario)?;
+            let (request, limits) =
+                (words::request(&scenario.workload), words::time_budget(scenario));
+            let asked = format!("This is for {request}, within {limits}.");
+            report.splice(
+                2..2,
+                [asked].into_iter().chain(words::assumed_size(scenario)).map(paragraph),
+            );
             if let Some(shown) = shown(list, scenario) {
                 let picked = shown.scenario(scenario)?;
                 report.push(Part::Heading(shown.title()));
@@ -98,8 +106,9 @@ impl Command for RecommendCommand {
             let has_more = !more.is_empty();
             report.extend(has_more.then(|| Part::Heading(more::TITLE.to_owned())));
             report.extend(more);
-            let keys = "The keys for these are host, host.memory_gb, thinking and speculate.";
-            report.extend(has_more.then(|| Part::Paragraph(text![keys])));
+            let on_host = scenario.device.link_to_host().map_or("", |_| "host, host.memory_gb, ");
+            let keys = format!("The keys for these are {on_host}thinking and speculate.");
+            report.extend(has_more.then(|| paragraph(keys)));
             report.extend(catalogue::frontier(list, scenario));
             Ok(report)
         })

@@ -1,10 +1,11 @@
 //! A policy's sentences and figures on the first screen.
 
 use super::control;
+use crate::answer::limits::LimitCheck;
 use crate::answer::policy::hz;
 use crate::answer::{Estimate, limits};
 use crate::cost::{Limited, Objective};
-use crate::report::{Figure, between, millis, significant};
+use crate::report::{Figure, between, millis, significant, trimmed};
 use crate::scenario::Scenario;
 use crate::views::words::request;
 
@@ -22,18 +23,17 @@ pub fn account(estimate: &Estimate, scenario: &Scenario) -> Option<String> {
         robot,
     ];
     let whose = if scenario.has_margin() { "At the slow end of the range it" } else { "It" };
-    sentences.extend(estimate.budget.broken().map(|check| {
-        let verb = if check.limit.on == Limited::Objective(Objective::Total) {
-            "takes"
-        } else {
-            "comes to"
-        };
+    let breach = |check: &LimitCheck| {
+        let is_time = check.limit.on == Limited::Objective(Objective::Total);
+        let allowed = trimmed(&limits::figure(check.limit.on, check.allowed));
         format!(
-            "{whose} {verb} {}, against {}.",
-            check.reached_in_words(),
-            limits::in_words(check.limit)
+            "{} {} against {allowed}",
+            if is_time { "takes" } else { "comes to" },
+            check.reached_in_words()
         )
-    }));
+    };
+    let broken: Vec<_> = estimate.budget.broken().map(breach).collect();
+    sentences.extend((!broken.is_empty()).then(|| format!("{whose} {}.", broken.join(", and "))));
     sentences.extend(estimate.obstacle.clone());
     Some(sentences.join(" ") + " ")
 }

@@ -45,6 +45,10 @@ pub fn report(answer: &Combinations, scenario: &Scenario) -> Report {
              fifth of the steps, one camera, a quarter of the image tokens and half of the layers.",
             listed(out_of_reach)
         )));
+        let limits_loop = scenario.budget.pace.on_robot.iter().any(Option::is_some);
+        let words =
+            "These keep the control loop as you set it. Another way to run the loop may be enough.";
+        report.extend(limits_loop.then(|| paragraph(words)));
     }
     let Some(first) = combinations.first() else { return report };
     let names: Vec<_> = first.devices.iter().map(|it| it.device.clone()).collect();

@@ -63,6 +63,8 @@ fn choice(device: &Device) -> Choice {
         detail: summary(device),
         aliases: aliases(device).to_vec(),
         gpu: (device.engine == ChipEngine::Gpu).then(|| device.id.clone()),
+        sizes: device.memory_gb.clone(),
+        ..Choice::default()
     }
 }
 

@@ -8,6 +8,7 @@ pub fn choice((id, label): (&str, &str)) -> Choice {
 }
 
 pub fn field(scenario: &Scenario, key: &Key) -> Field {
+    let offered = |it: (&str, &str)| Choice { aliases: (key.aliases)(it.0).to_vec(), ..choice(it) };
     Field {
         key: key.name.to_owned(),
         label: key.label.to_owned(),
@@ -18,7 +19,7 @@ pub fn field(scenario: &Scenario, key: &Key) -> Field {
         control: match key.kind {
             Kind::Count(..) | Kind::Number(..) => Control::Number,
             Kind::Switch => Control::Switch,
-            Kind::Choice(choices) => Control::Select(choices().into_iter().map(choice).collect()),
+            Kind::Choice(choices) => Control::Select(choices().into_iter().map(offered).collect()),
             Kind::Text(_) => Control::Text,
         },
         resets: key.edits().into_iter().map(str::to_owned).collect(),

@@ -1,6 +1,6 @@
 //! Links, overrides and bad arguments.
 
-use super::{json, refusal};
+use super::{json, printed, rafter, refusal};
 
 fn link(args: &[&str]) -> String {
     json(&[&["estimate"], args].concat())["link"].as_str().unwrap().to_owned()
@@ -89,4 +89,41 @@ fn a_report_takes_its_address_from_the_link_and_its_format_from_the_files_name()
     assert!(
         text.starts_with("# ") && text.contains("](https://example.org/rafter/#v=1&view=model&")
     );
+}
+
+#[test]
+fn recommend_takes_a_link_as_the_pick_view_does() {
+    let picks =
+        |args: &[&str]| json(&[&["recommend"], args].concat())["picks"][0]["command"].clone();
+    let estimated = link(&["device=rtx-4080"]);
+    assert_eq!(picks(&[&estimated]), picks(&["device=rtx-4080"]));
+    assert_eq!(picks(&[&estimated, "weights=q4_0"]), picks(&["device=rtx-4080", "weights=q4_0"]));
+    assert_ne!(picks(&[&estimated]), picks(&[&link(&["device=rtx-4080", "max_ms=150"])]));
+}
+
+#[test]
+fn an_answer_says_what_it_has_assumed() {
+    let text = |args: &[&str]| printed(args).replace('\n', " ");
+    for command in ["estimate", "recommend"] {
+        assert!(text(&[command, "device=apple-m2-8c"]).contains("assumes 24 GB"));
+        assert!(!text(&[command, "device=apple-m2-8c", "device.memory_gb=8"]).contains("assumes"));
+    }
+    assert!(text(&["estimate", "model=qwen3-8b"]).contains("workload=chat."));
+    assert!(!text(&["estimate", "model=qwen3-8b", "max_ms=90"]).contains("workload=chat."));
+}
+
+#[test]
+fn a_key_that_does_nothing_draws_a_warning() {
+    let warning = |args: &[&str]| String::from_utf8(rafter(args).stderr).unwrap();
+    for (command, key, cure) in [
+        ("estimate", "speculate.tokens=5", "speculate=draft"),
+        ("estimate", "Host.memory_gb=64", "host=host-ddr5-5600"),
+        ("compare", "model=qwen3-8b", "rank_by=model"),
+    ] {
+        let args = [command, "device=rtx-4090", "workload=chat", "model=qwen3-8b", key];
+        assert!(warning(&args).contains(cure.split('=').next().unwrap()), "{key}");
+        assert_eq!(warning(&[&args[..], &[cure]].concat()), "", "{key}");
+    }
+    assert!(warning(&["estimate", "max_prefill_ms=1"]).contains("max_first_token_ms"));
+    assert_eq!(warning(&["optimum", "max_prefill_ms=80"]), "");
 }

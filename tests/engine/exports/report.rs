@@ -192,3 +192,26 @@ fn names_stay_text() {
     let refusal = export(&link.with("report.address", "javascript:alert(1)")).unwrap_err();
     assert_eq!(refusal.key.as_deref(), Some("report.address"));
 }
+
+#[test]
+fn every_setting_that_bears_on_an_answer_is_stated() {
+    let hosted =
+        "view=model&workload=chat&device=rtx-4070&host=host-ddr5-5600&model=qwen3.6-35b-a3b";
+    let both = changed(
+        &pinned(&scenario(&format!("{hosted}&speculate=mtp&kv=q8_0"))),
+        "speculate=none&kv=f16",
+    );
+    let report = comparison(&both);
+    assert_eq!(row(table(&report), "KV cache"), ["Q8_0", "F16"]);
+    let speculation = row(table(&report), "Speculation");
+    assert_ne!(speculation[0], speculation[1]);
+    assert!(export(&keys(hosted)).unwrap().text.contains("DDR5-5600"));
+    assert!(!export(&keys(ON_A_PI)).unwrap().text.contains("Further settings"));
+}
+
+#[test]
+fn a_pick_for_a_chip_names_the_chip_and_its_memory() {
+    let text =
+        export(&keys("view=pick&device=snapdragon-8-elite-cpu&device.memory_gb=12")).unwrap().text;
+    assert!(text.contains("The device is Snapdragon 8 Elite with 12 GB."), "{text}");
+}

@@ -61,6 +61,29 @@ fn the_picker_puts_the_meant_device_first() {
 }
 
 #[test]
+fn an_amount_of_memory_in_the_query_comes_with_the_device() {
+    let choices = picker("device");
+    for (query, device, gb) in [
+        ("RTX 5060 Ti 16GB", "rtx-5060-ti", Some(16.0)),
+        ("4060 16gb", "rtx-4060-ti", Some(16.0)),
+        ("MacBook Air M2 16GB", "apple-m2-10c", Some(16.0)),
+        ("8 GB Raspberry Pi 5", "raspberry-pi-5", Some(8.0)),
+        ("Galaxy S25 12GB", "snapdragon-8-elite-cpu", Some(12.0)),
+        ("3060 8gb", "rtx-3060-8gb", None),
+        ("3060 12gb", "rtx-3060", None),
+        ("5060 ti", "rtx-5060-ti", None),
+    ] {
+        let first = matching(&choices, query)[0];
+        assert_eq!((first.choice.value.as_str(), first.gb), (device, gb), "{query}");
+    }
+}
+
+#[test]
+fn a_policy_is_found_as_it_is_pronounced() {
+    assert_eq!(found(&picker("workload"), "groot 1.6"), ["gr00t-n1.6"]);
+}
+
+#[test]
 fn a_model_is_found_by_its_size_or_generation() {
     let labels = ["Gemma 3 4B", "Gemma 4 E2B", "Qwen3 14B", "Qwen2.5 0.5B", "TinyLlama 1.1B"];
     let choice =

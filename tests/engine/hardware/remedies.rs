@@ -149,3 +149,25 @@ fn a_policy_that_is_late_only_on_a_second_board_gets_combinations() {
     assert!(!found.met && found.remedies.is_empty());
     assert!(!found.combinations.unwrap().combinations.is_empty());
 }
+
+#[test]
+fn another_device_can_take_the_place_of_the_users_own() {
+    let other = |keys: &str| {
+        let found = remedies(&scenario(&format!("workload=chat&{keys}")), RankBy::Model);
+        let switch = found.into_iter().find(|it| it.label.starts_with("Switch to"));
+        switch.map(|it| it.change.get("device").unwrap().to_owned())
+    };
+    assert!(!other("device=rtx-3060&model=qwen3-32b").unwrap().contains("laptop"));
+    assert!(other("device=rtx-4060-laptop&model=qwen3-14b").unwrap().contains("laptop"));
+    assert_eq!(other("device=apple-m4-10c&model=llama-3.3-70b"), None);
+}
+
+#[test]
+fn a_robot_that_stalls_is_told_to_keep_acting() {
+    let late = scenario(
+        "workload=pi0&device=jetson-agx-thor&control.hz=50&min_action_hz=45&max_staleness_ms=800",
+    );
+    let remedies = remedies(&late, RankBy::Model);
+    assert_eq!(remedies[0].change.get("control.mode"), Some("async"));
+    assert!(!met(&late, &Keys::default()) && met(&late, &remedies[0].change));
+}

@@ -3,6 +3,7 @@
 use rafter::answer::recommend::{PickReason, PickRow, Shortlist, Unranked, entries, recommend};
 use rafter::answer::{Session, Status, estimate};
 use rafter::profiles::models::{Answers, MODELS, Mode};
+use rafter::report::Note;
 use rafter::scenario::Scenario;
 
 use super::{estimated, recommended};
@@ -16,6 +17,10 @@ fn slow_speed(row: &PickRow) -> f64 {
     row.tokens_per_s_range.unwrap()[0]
 }
 
+fn may_not_load(warnings: &[Note]) -> bool {
+    words(warnings).iter().any(|it| it.contains("may not load"))
+}
+
 /// One whole estimate for each model of 2026 that takes images, in each of these settings.
 fn assert_is_brute_force(common: &str, settings: &[String]) {
     let mut all = Vec::new();
@@ -24,15 +29,23 @@ fn assert_is_brute_force(common: &str, settings: &[String]) {
         if !(is_recent && preset.takes_images() && preset.answers != Answers::Thinking) {
             continue;
         }
+        let mut formats = Vec::new();
         for setting in settings {
             let it = estimated(&format!(
                 "workload=chat&min_tokens_per_s=none&{common}&{setting}&model={id}"
             ));
             let is_tried = it.weights != "q3_k_m" || it.params.total > 6.5e9;
             if let (Some(quality), Status::Meets, true) = (it.quality, it.status, is_tried) {
-                all.push((quality, it.decode.rate.tokens_per_s_range.unwrap()[0]));
+                let point = (quality, it.decode.rate.tokens_per_s_range.unwrap()[0]);
+                formats.push((point, may_not_load(&it.warnings)));
             }
         }
+        let has_stand_in = |it: &(f64, f64)| {
+            let mut sure = formats.iter().filter(|(_, is_narrow)| !is_narrow);
+            sure.any(|(by, _)| by.0 > it.0 - 1.0 && by.1 >= it.1)
+        };
+        let kept = formats.iter().filter(|(it, is_narrow)| !(*is_narrow && has_stand_in(it)));
+        all.extend(kept.map(|it| it.0));
     }
     let is_beaten = |it: &(f64, f64)| all.iter().any(|by| by != it && by.0 >= it.0 && by.1 >= it.1);
     let mut expected: Vec<_> = all.iter().copied().filter(|it| !is_beaten(it)).collect();
@@ -61,6 +74,15 @@ fn the_frontier_equals_brute_force_for_a_request_of_ones_own() {
     let common =
         "device=rtx-4090&runtime=llama.cpp&context=32768&output=700&max_first_token_ms=900";
     assert_is_brute_force(common, &GGUF.map(|weights| format!("weights={weights}")));
+}
+
+#[test]
+fn a_format_that_may_not_load_gives_way_to_one_that_is_all_but_as_good() {
+    let card = "device=rtx-4060&runtime=llama.cpp";
+    assert_is_brute_force(card, &GGUF.map(|weights| format!("weights={weights}")));
+    let (narrow, free) = (recommended(&format!("{card}&weights=q4_k_m")), recommended(card));
+    assert!(may_not_load(&narrow.warnings) && !may_not_load(&free.warnings));
+    assert_eq!(free.picks[0].model, narrow.picks[0].model);
 }
 
 #[test]

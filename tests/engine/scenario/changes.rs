@@ -181,3 +181,23 @@ fn hardware_asks_about_the_model_that_was_just_checked() {
     assert_eq!(judged_by("view=model&model=qwen3-4b"), RankBy::Model);
     assert_eq!([judged_by("view=design"), judged_by("view=model")], [RankBy::Loss; 2]);
 }
+
+#[test]
+fn a_model_that_was_released_in_four_bits_brings_its_format() {
+    let weights = |it: &Scenario| it.formats.weights.to_string();
+    let with_model = |it: &Scenario, id: &str| it.with(&keys(&format!("model={id}"))).unwrap();
+    let card = "view=model&workload=chat&device=h100-sxm";
+    let (plain, own) = (scenario(card), scenario(&format!("{card}&model=gpt-oss-120b")));
+    assert!(weights(&own) == "mxfp4" && answer::estimate(&own).unwrap().memory.fits);
+    assert_eq!(with_model(&plain, "gpt-oss-120b").keys, own.keys);
+    assert_eq!(weights(&with_model(&own, "qwen3-8b")), weights(&plain));
+    let chosen = scenario(&format!("{card}&weights=q8_0"));
+    assert_eq!(weights(&with_model(&chosen, "gpt-oss-120b")), "q8_0");
+    assert_eq!(
+        weights(&scenario("view=design&device=h100-sxm&model=gpt-oss-20b")),
+        weights(&plain)
+    );
+    let listed = |it: &Scenario| answer::model::released(it).unwrap().models;
+    assert_eq!(listed(&own), listed(&plain));
+    assert!(listed(&plain).iter().any(|it| it.id == "gpt-oss-120b" && it.fits));
+}

@@ -241,3 +241,26 @@ fn an_embed_states_its_answer_and_its_limits() {
     assert!(screen.answer.starts_with("Train ") && screen.answer.ends_with("dense"));
     assert!(screen.caption.contains("Within 100 ms and 2 GB. Dense designs only."));
 }
+
+#[test]
+fn a_chats_frontier_goes_past_its_limit_on_speed() {
+    let chat = |speed: u32| {
+        scenario(&format!(
+            "workload=chat&device=apple-a18&law=paper&margin=none&min_tokens_per_s={speed}"
+        ))
+    };
+    let plot = plot("frontier", &chat(60));
+    assert!(plot.layers.iter().any(|it| matches!(it, Layer::Budget { x: 60.0, key: Some(_), .. })));
+    let marks = plot
+        .layers
+        .iter()
+        .filter_map(|it| if let Layer::Marks { marks, .. } = it { Some(marks) } else { None });
+    let designs: Vec<_> = marks.flatten().filter(|it| it.action.is_some()).collect();
+    let [strict, eased] = [60, 30].map(|speed| {
+        let drawn = designs.iter().filter(|it| it.x >= f64::from(speed)).map(|it| it.y);
+        let (drawn, there) = (drawn.fold(f64::INFINITY, f64::min), chat(speed));
+        assert_close(drawn, there.search().unwrap().best(&there.budget).unwrap().loss, 1e-12);
+        drawn
+    });
+    assert!(eased < strict);
+}

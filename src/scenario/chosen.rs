@@ -1,0 +1,33 @@
+//! What the user chose, as against what came with the device and the workload.
+
+use super::device::DEVICE;
+use super::workload::WORKLOAD;
+use super::{Key, Kind, Scenario};
+
+impl Scenario {
+    /// What this device and workload bring when nothing else is chosen.
+    pub fn usual(&self) -> Self {
+        let is_profile =
+            |name: &str| name == WORKLOAD.name || name.split('.').next() == Some(DEVICE.name);
+        Self::salvage(&self.keys.iter().filter(|(name, _)| is_profile(name)).collect()).0
+    }
+
+    /// Whether it gives a key another value than `usual` does. A device's figure is always the user's.
+    pub fn departs_from(&self, usual: &Self, key: &Key) -> bool {
+        let is_own =
+            |value| key.name.starts_with("device.") || usual.keys.get(key.name) != Some(value);
+        self.keys.get(key.name).is_some_and(is_own)
+    }
+
+    /// A value as its field shows it.
+    pub fn in_words(&self, key: &Key) -> String {
+        match (key.kind, self.value(key)) {
+            (_, "" | "none") => "not set".to_owned(),
+            (Kind::Switch, value) => if value == "1" { "on" } else { "off" }.to_owned(),
+            (Kind::Choice(choices), value) => {
+                choices().iter().find(|(id, _)| *id == value).map_or(value, |it| it.1).to_owned()
+            }
+            (_, value) => format!("{value} {}", key.unit).trim_end().to_owned(),
+        }
+    }
+}

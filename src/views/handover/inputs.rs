@@ -1,0 +1,59 @@
+//! The inputs that a report must state besides its model, device, runtime, request and limits.
+
+use crate::scenario::{
+    Key, Scenario, control, deployment, device, law, model, pick, policy, runtime, space, training,
+    workload,
+};
+
+/// Every input of these bears on an answer.
+const GROUPS: [&[Key]; 7] = [
+    device::KEYS,
+    &[
+        runtime::FLASH_ATTN,
+        runtime::ERA,
+        runtime::CHUNK,
+        runtime::HEAD_RUNTIME,
+        model::KV,
+        workload::OBJECTIVE,
+        workload::MARGIN,
+        pick::THINKING,
+        pick::LICENCE,
+        pick::VISION,
+        pick::SINCE,
+        law::LAW,
+    ],
+    deployment::KEYS,
+    policy::KEYS,
+    control::KEYS,
+    space::KEYS,
+    training::KEYS,
+];
+
+/// The rest of a report names these already.
+const NAMED: [Key; 8] = [
+    device::DEVICE,
+    device::NAME,
+    device::MEMORY,
+    policy::CAMERAS,
+    control::MIN_ACTION_HZ,
+    control::MAX_STALENESS_MS,
+    space::DESIGN,
+    space::PINS,
+];
+
+/// Those that the user has set in any of these scenarios.
+pub fn chosen(scenarios: &[&Scenario]) -> Vec<&'static Key> {
+    let usual: Vec<_> = scenarios.iter().map(|it| it.usual()).collect();
+    let is_chosen =
+        |key: &&Key| scenarios.iter().zip(&usual).any(|(it, usual)| it.departs_from(usual, key));
+    let further =
+        GROUPS.into_iter().flatten().filter(|key| NAMED.iter().all(|it| it.name != key.name));
+    further.filter(is_chosen).collect()
+}
+
+/// Absent if the user has set none.
+pub fn sentence(scenario: &Scenario) -> Option<String> {
+    let setting = |key: &Key| format!("“{}” is {}", key.label, scenario.in_words(key));
+    let settings: Vec<_> = chosen(&[scenario]).into_iter().map(setting).collect();
+    (!settings.is_empty()).then(|| format!("Further settings: {}.", settings.join("; ")))
+}
