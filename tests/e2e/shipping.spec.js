@@ -40,6 +40,8 @@ test("the unpacked site, the packed module and the installed command agree", asy
   const project = installPackage();
   const repository = pathToFileURL(committedCopy()).href;
   const reuse = ["--debug", "--target-dir", TARGET_DIR];
+  // Cargo would take the core that an earlier copy left in the shared folder for this one's.
+  run("cargo", ["clean", "--package", "rafter-core", "--target-dir", TARGET_DIR]);
   run("cargo", ["install", "--locked", "--git", repository, "--root", outside, ...reuse], { cwd: outside });
 
   const script = `import * as rafter from "rafter";
