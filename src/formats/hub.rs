@@ -1,9 +1,8 @@
 //! Addresses on Hugging Face or a mirror of it, and which of a repository's files hold a model.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde_json::Value as Json;
 
-use super::config::QUANTIZATION_FILES;
+use super::config::{self, QUANTIZATION_FILES};
 use super::gguf::part_names;
 
 const HUB: &str = "https://huggingface.co";
@@ -79,8 +78,7 @@ impl Address {
 
     /// The files to import, given the text at [`Self::listing_url`] if it could be read.
     pub fn downloads(&self, listing: Option<&str>) -> Result<Vec<Download>, String> {
-        let listing: Json =
-            listing.and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+        let listing = listing.and_then(|it| config::parse(it.as_bytes()).ok()).unwrap_or_default();
         let listed = listing["siblings"].as_array().into_iter().flatten();
         let paths = listed.filter_map(|file| file["rfilename"].as_str());
         let files: Vec<_> = paths.filter(|it| it.starts_with(self.folder())).collect();

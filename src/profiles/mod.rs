@@ -25,11 +25,12 @@ use crate::order::Order;
 /// for each type.
 pub type Profiles<T> = LazyLock<IndexMap<String, T>>;
 
-/// The profiles in one folder of `profiles/`.
+/// The profiles in one folder of `profiles/`. The parser is the one that reads users' configs, so the
+/// page carries only one.
 macro_rules! embedded {
     ($folder:literal) => {
         std::sync::LazyLock::new(|| {
-            serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/", $folder, ".json")))
+            json5::from_str(include_str!(concat!(env!("OUT_DIR"), "/", $folder, ".json")))
                 .expect(concat!("profiles/", $folder, " is checked by a test"))
         })
     };
