@@ -4,7 +4,6 @@ use super::control;
 use crate::answer::limits::LimitCheck;
 use crate::answer::policy::hz;
 use crate::answer::{Estimate, limits};
-use crate::cost::{Limited, Objective};
 use crate::report::{Figure, between, millis, significant, trimmed};
 use crate::scenario::Scenario;
 use crate::views::words::request;
@@ -24,16 +23,13 @@ pub fn account(estimate: &Estimate, scenario: &Scenario) -> Option<String> {
     ];
     let whose = if scenario.has_margin() { "At the slow end of the range it" } else { "It" };
     let breach = |check: &LimitCheck| {
-        let is_time = check.limit.on == Limited::Objective(Objective::Total);
         let allowed = trimmed(&limits::figure(check.limit.on, check.allowed));
-        format!(
-            "{} {} against {allowed}",
-            if is_time { "takes" } else { "comes to" },
-            check.reached_in_words()
-        )
+        format!("{} against {allowed}", check.reached_in_words())
     };
     let broken: Vec<_> = estimate.budget.broken().map(breach).collect();
-    sentences.extend((!broken.is_empty()).then(|| format!("{whose} {}.", broken.join(", and "))));
+    sentences.extend(
+        (!broken.is_empty()).then(|| format!("{whose} comes to {}.", broken.join(", and "))),
+    );
     sentences.extend(estimate.obstacle.clone());
     Some(sentences.join(" ") + " ")
 }

@@ -46,8 +46,7 @@ pub fn report(answer: &Combinations, scenario: &Scenario) -> Report {
             listed(out_of_reach)
         )));
         let limits_loop = scenario.budget.pace.on_robot.iter().any(Option::is_some);
-        let words =
-            "These keep the control loop as you set it. Another way to run the loop may be enough.";
+        let words = "Rafter tried these with the control loop as you set it. Another way to run the loop may be enough.";
         report.extend(limits_loop.then(|| paragraph(words)));
     }
     let Some(first) = combinations.first() else { return report };
