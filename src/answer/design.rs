@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::search::search_warnings;
 use super::{Estimate, Judgement, Session, estimate_model, limits};
-use crate::cost::{Budget, Limited, Objective, SpeedLimit};
+use crate::cost::{Budget, Limited, SpeedLimit};
 use crate::law::perplexity_gain;
 use crate::report::Note;
 use crate::report::rounded;
@@ -107,6 +107,20 @@ pub fn design_answer(scenario: &Scenario, session: &mut Session) -> Result<Desig
     })
 }
 
+/// The same designs, for a chart. A search holds the least speed but not the limit on its objective,
+/// so during a drag the one is restated as the other, and no step needs a new search.
+pub fn designs_to_draw(
+    scenario: &Scenario,
+    session: &mut Session,
+) -> Result<DesignAnswer, Problem> {
+    let Some(budget) = scenario.budget.on_decode().filter(|_| session.sketch.is_some()) else {
+        return design_answer(scenario, session);
+    };
+    let mut restated = scenario.clone();
+    restated.budget = budget;
+    design_answer(&restated, session)
+}
+
 impl DesignAnswer {
     pub fn is_recommended(&self, found: &Found) -> bool {
         self.recommended.is_some_and(|it| it.design == found.design)
@@ -119,10 +133,11 @@ impl DesignAnswer {
 
     /// Against the time limit or, where a chat has none, against its speed of writing.
     pub fn curves(&self, budget: &Budget, session: &mut Session) -> Curves {
-        let (mut search, mut on) = (self.search.clone(), Limited::Objective(budget.objective));
-        if budget.time_limit().is_none() && search.pace.min_tokens_per_s.take().is_some() {
-            (search.objective, on) = (Objective::Decode, Limited::TokensPerSecond);
-        }
+        let (on, Budget { objective, pace, .. }) = match budget.on_decode() {
+            Some(restated) => (Limited::TokensPerSecond, restated),
+            None => (Limited::Objective(budget.objective), *budget),
+        };
+        let search = Search { objective, pace, ..self.search.clone() };
         let (all, dense) = (session.frontier(&search), session.frontier(&search.dense()));
         Curves { on, all, dense, cloud: session.cloud(&search) }
     }

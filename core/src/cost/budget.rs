@@ -96,6 +96,13 @@ impl Budget {
         Self { max_ms: f64::INFINITY, pace: Pace::default(), ..self }
     }
 
+    /// The same limits, with the least speed of decode as the limit on the objective. It is absent
+    /// unless there is such a speed and no other limit on the objective.
+    pub fn on_decode(mut self) -> Option<Self> {
+        let rate = self.pace.min_tokens_per_s.take().filter(|_| self.time_limit().is_none())?;
+        Some(Self { objective: Objective::Decode, max_ms: 1e3 / rate, ..self })
+    }
+
     /// The same with every time allowed to be `factor` times as long.
     #[must_use]
     pub fn slower(self, factor: f64) -> Self {

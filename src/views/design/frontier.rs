@@ -2,7 +2,7 @@
 
 use super::picks::select;
 use super::summary::budgets;
-use crate::answer::design::Curves;
+use crate::answer::design::{Comparison, Curves};
 use crate::answer::{DesignAnswer, limits};
 use crate::cost::Limited;
 use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes};
@@ -119,8 +119,8 @@ fn point(found: &Found, on: Limited) -> (f64, f64) {
 }
 
 fn place_of_model(answer: &DesignAnswer, on: Limited) -> f64 {
-    let check = answer.comparison.model.budget.limits.iter().find(|it| it.limit.on == on);
-    check.map_or(answer.comparison.ms, |it| it.central)
+    let Comparison { model, ms, .. } = &answer.comparison;
+    if on.is_rate() { 1e3 / model.decode.step_ms } else { *ms }
 }
 
 fn limit(on: Limited, scenario: &Scenario) -> Option<f64> {

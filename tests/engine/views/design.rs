@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use rafter::answer::design::designs_to_draw;
 use rafter::answer::{Session, search};
 use rafter::charts::{Chart, Theme, data_table};
 use rafter::commands;
@@ -263,4 +264,18 @@ fn a_chats_frontier_goes_past_its_limit_on_speed() {
         drawn
     });
     assert!(eased < strict);
+}
+
+#[test]
+fn a_drag_of_a_chats_speed_marks_the_designs_that_the_whole_screen_does() {
+    for speed in [9, 31, 77, 140] {
+        let chat = scenario(&format!("workload=chat&device=apple-a18&min_tokens_per_s={speed}"));
+        let mut dragging = Session::default();
+        dragging.sketch = Some(Vec::new());
+        let [whole, sketched] = [Session::default(), dragging].map(|mut session| {
+            let answer = designs_to_draw(&chat, &mut session).unwrap();
+            [answer.recommended, answer.best_dense].map(|it| it.unwrap().design)
+        });
+        assert_eq!(whole, sketched, "{speed}");
+    }
 }
