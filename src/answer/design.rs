@@ -14,6 +14,8 @@ use crate::units::Bytes;
 
 pub struct DesignAnswer {
     pub search: Search,
+    /// The limits as that search takes them.
+    pub budget: Budget,
     pub frontier: Rc<Frontier>,
     pub dense_frontier: Rc<Frontier>,
     /// The fastest design that fits in memory, whatever the limits on speed.
@@ -104,21 +106,26 @@ pub fn design_answer(scenario: &Scenario, session: &mut Session) -> Result<Desig
         frontier,
         dense_frontier,
         search,
+        budget: *budget,
     })
 }
 
-/// The same designs, for a chart. A search holds the least speed but not the limit on its objective,
-/// so during a drag the one is restated as the other, and no step needs a new search.
-pub fn designs_to_draw(
+/// The same designs, for the first screen. A search holds the least speed but not the limit on its
+/// objective, so during a drag the one is restated as the other, and no step needs a new search.
+pub fn quick_design_answer(
     scenario: &Scenario,
     session: &mut Session,
 ) -> Result<DesignAnswer, Problem> {
-    let Some(budget) = scenario.budget.on_decode().filter(|_| session.sketch.is_some()) else {
-        return design_answer(scenario, session);
-    };
-    let mut restated = scenario.clone();
-    restated.budget = budget;
-    design_answer(&restated, session)
+    if let Some(budget) = scenario.budget.on_decode().filter(|_| session.sketch.is_some()) {
+        let mut restated = scenario.clone();
+        restated.budget = budget;
+        let answer = design_answer(&restated, session)?;
+        // An offer of other limits must name the user's own.
+        if answer.offers.is_empty() {
+            return Ok(answer);
+        }
+    }
+    design_answer(scenario, session)
 }
 
 impl DesignAnswer {
@@ -147,7 +154,8 @@ impl DesignAnswer {
     }
 
     /// Whether more time alone would buy a lower loss, and whether more memory alone would.
-    pub fn binds(&self, budget: &Budget, session: &mut Session) -> (bool, bool) {
+    pub fn binds(&self, session: &mut Session) -> (bool, bool) {
+        let budget = &self.budget;
         let beats_best = |other: Option<&Found>| {
             other.is_some_and(|other| self.best.is_none_or(|best| other.loss < best.loss - 1e-9))
         };
@@ -159,7 +167,7 @@ impl DesignAnswer {
     /// This walks the space again, which takes a moment in one of many millions of designs.
     pub fn ties(&self, scenario: &Scenario) -> Option<Ties> {
         self.best.map(|best| {
-            self.search.ties(&self.frontier, &scenario.budget, best, scenario.picks.tie_distance)
+            self.search.ties(&self.frontier, &self.budget, best, scenario.picks.tie_distance)
         })
     }
 }

@@ -14,7 +14,7 @@ use crate::text;
 const LEVEL: f64 = 0.0005;
 
 /// A design against the shape of the chosen model, in loss and in time.
-pub fn with_baseline(found: &Found, answer: &DesignAnswer) -> Text {
+pub fn with_baseline(found: &Found, answer: &DesignAnswer, scenario: &Scenario) -> Text {
     let Comparison { model, ms, loss, .. } = &answer.comparison;
     let Some(loss) = loss else { return text![] };
     let mut text = text![
@@ -24,7 +24,10 @@ pub fn with_baseline(found: &Found, answer: &DesignAnswer) -> Text {
         change(perplexity_gain(found.loss, *loss)),
         format!(" than that of a model shaped like {}", model.name),
     ];
-    if model.judgement.has_speed() {
+    if model.judgement.has_speed() && scenario.budget.on_decode().is_some() {
+        let times = significant(model.decode.step_ms / found.cost.time.step.ms());
+        text.0.extend([", at ".into(), Span::Strong(format!("{times} times the speed"))]);
+    } else if model.judgement.has_speed() {
         let share = match found.cost.time.of(answer.search.objective).ms() / ms {
             times @ 1.05.. => format!("{} times the time", significant(times)),
             share => format!("{} of the time", percent(share)),

@@ -24,7 +24,7 @@ pub use why::OptimumCommand;
 use super::model::roofline;
 use super::parts::{paragraph, timed};
 use super::{Command, Panel, is_large};
-use crate::answer::design::designs_to_draw;
+use crate::answer::design::quick_design_answer;
 use crate::answer::{
     self, DesignAnswer, File, SearchResult, Session, design_answer, estimate_model,
 };
@@ -35,19 +35,19 @@ use crate::views::words::shape;
 
 pub const ANSWER: &[Panel] =
     &[Panel::new("answer", "Recommended design", Layout::Bare, |scenario, session| {
-        summary::report(&design_answer(scenario, session)?, scenario, session)
+        summary::report(&quick_design_answer(scenario, session)?, scenario, session)
     })];
 
 /// The cards of the first screen.
 pub const CHARTS: &[Panel] = &[
     Panel::new("frontier", frontier::CARD_TITLE, Layout::Wide, |scenario, session| {
-        let answer = designs_to_draw(scenario, session)?;
+        let answer = quick_design_answer(scenario, session)?;
         let curves = answer.curves(&scenario.budget, session);
         let plot = frontier::plot(&answer, &curves, scenario, session.sketch.is_some());
         Ok(plot.map(Part::Chart).into_iter().collect())
     }),
     Panel::new("to-scale", to_scale::TITLE, Layout::Narrow, |scenario, session| {
-        let answer = designs_to_draw(scenario, session)?;
+        let answer = quick_design_answer(scenario, session)?;
         let plot =
             |shown: Found| Part::Chart(to_scale::plot(&shown.design.model(), &scenario.model));
         Ok(answer.shown.map(plot).into_iter().collect())

@@ -30,7 +30,7 @@ pub fn report(
     let is_recommended = answer.is_recommended(&shown);
     let sentences = if is_recommended {
         joined([
-            comparison::with_baseline(&shown, answer),
+            comparison::with_baseline(&shown, answer, scenario),
             near_ties(answer, scenario),
             comparison::dense(answer, scenario),
             held(scenario),
@@ -132,7 +132,7 @@ pub fn budgets(answer: &DesignAnswer, scenario: &Scenario) -> String {
 }
 
 fn binding(answer: &DesignAnswer, scenario: &Scenario, session: &mut Session) -> String {
-    let binds = match answer.binds(&scenario.budget, session) {
+    let binds = match answer.binds(session) {
         (true, true) => "More time or more memory would each buy a better one.",
         (true, false) => "The time limit is what holds it back.",
         (false, true) => "The memory limit is what holds it back.",

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use rafter::answer::design::designs_to_draw;
+use rafter::answer::design::quick_design_answer;
 use rafter::answer::{Session, search};
 use rafter::charts::{Chart, Theme, data_table};
 use rafter::commands;
@@ -267,14 +267,17 @@ fn a_chats_frontier_goes_past_its_limit_on_speed() {
 }
 
 #[test]
-fn a_drag_of_a_chats_speed_marks_the_designs_that_the_whole_screen_does() {
-    for speed in [9, 31, 77, 140] {
+fn a_drag_of_a_chats_speed_gives_the_words_and_the_marks_of_the_whole_screen() {
+    for speed in [9, 31, 77, 140, 260, 900] {
         let chat = scenario(&format!("workload=chat&device=apple-a18&min_tokens_per_s={speed}"));
         let mut dragging = Session::default();
         dragging.sketch = Some(Vec::new());
         let [whole, sketched] = [Session::default(), dragging].map(|mut session| {
-            let answer = designs_to_draw(&chat, &mut session).unwrap();
-            [answer.recommended, answer.best_dense].map(|it| it.unwrap().design)
+            let answer = quick_design_answer(&chat, &mut session).unwrap();
+            let mut report = rafter::views::panel("answer", &chat, &mut session).unwrap();
+            report.retain(|part| !matches!(part, Part::Badges(_)));
+            let marked = [answer.recommended, answer.best_dense].map(|it| Some(it?.design));
+            (report, marked, answer.binds(&mut session))
         });
         assert_eq!(whole, sketched, "{speed}");
     }
