@@ -183,7 +183,16 @@ impl Setup {
             costs[Term::Issue] = 0.0;
         }
         let matrix_speedup = if driver.engine == ChipEngine::Cpu { 2.0 } else { 8.0 };
-        Kernels { costs, fused_attention, integer: driver.integer, matrix_speedup }
+        // A GPU with little compute for its bandwidth has no matrix units, so its 16-bit peak is
+        // near its FP32 one. Three in four of the listed GPUs reach this figure.
+        let vector_flops_per_byte = if driver.engine == ChipEngine::Gpu { 25.0 } else { 0.0 };
+        Kernels {
+            costs,
+            fused_attention,
+            integer: driver.integer,
+            matrix_speedup,
+            vector_flops_per_byte,
+        }
     }
 
     /// What these measurements say about this setup, without the widths of its range.

@@ -169,3 +169,26 @@ fn a_bad_device_is_refused_by_its_key() {
         assert_eq!(Scenario::from_link(link).unwrap_err().key.as_deref(), Some(key), "{link}");
     }
 }
+
+#[test]
+fn a_custom_gpu_with_a_listed_ones_two_figures_has_a_range_that_holds_its_speed() {
+    let decode = |device: &str| {
+        let keys = format!("workload=chat&model=qwen3-1.7b&runtime=llama.cpp&{device}");
+        estimate(&scenario(&keys)).unwrap().decode.rate
+    };
+    for id in [
+        "apple-m4-10c",
+        "apple-m2-max-38c",
+        "apple-a18",
+        "rx-7800-xt",
+        "rtx-4070",
+        "jetson-agx-orin-64gb",
+    ] {
+        let listed = &DEVICES[id];
+        let (bandwidth, peak) = (listed.bandwidth_gb_s, listed.fp16_tflops.unwrap());
+        let custom =
+            format!("device=custom&device.bandwidth_gb_s={bandwidth}&device.fp16_tflops={peak}");
+        let [slow, fast] = decode(&custom).tokens_per_s_range.unwrap();
+        assert!((slow..fast).contains(&decode(&format!("device={id}")).tokens_per_s), "{id}");
+    }
+}

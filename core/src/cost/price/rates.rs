@@ -98,7 +98,10 @@ impl Rates {
         let BytesPerSecond(bandwidth) = roof.bandwidth;
         let half = each_flop(roof.peak(Arithmetic::Fp16));
         let vector = match roof.substitute(Arithmetic::Fp32) {
-            Some(_) => half * kernels.matrix_speedup,
+            Some(_) => {
+                let keeping_pace = 1.0 / (kernels.vector_flops_per_byte * bandwidth);
+                keeping_pace.clamp(half, half * kernels.matrix_speedup)
+            }
             None => each_flop(roof.peak(Arithmetic::Fp32)),
         };
         let weight_byte = (1.0 + costs[Term::Bandwidth]) / bandwidth;

@@ -61,6 +61,8 @@ pub struct Kernels {
     pub integer: bool,
     /// The 16-bit peak over the vector units' rate, for a device that gives no FP32 peak.
     pub matrix_speedup: f64,
+    /// For such a device: the fewest operations that those units do while one byte is read.
+    pub vector_flops_per_byte: f64,
 }
 
 /// What the evidence for a prediction depends on, besides the device and the runtime.
