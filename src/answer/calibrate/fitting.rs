@@ -6,6 +6,7 @@ use ts_rs::TS;
 use super::agreement::Agreed;
 use super::conditions::{Conditions, Gathered, PlacedRow};
 use super::identify::own_models;
+use super::measured_device::wrong_device;
 use super::plausible::{Doubt, above_roof, doubt};
 use super::{OwnSpeed, OwnTime, described, host, left_out, stages, stored};
 use crate::answer::File;
@@ -17,11 +18,14 @@ use crate::model::Split;
 use crate::profiles::runtimes::{Speed, Test};
 use crate::report::Note;
 use crate::scenario::calibration::{MeasuredRun, record_replaced, uncalibrated, with_calibration};
+use crate::scenario::device::DEVICE;
 use crate::scenario::runtime::{self, Fit, TYPED_DECODE, TYPED_PREFILL};
 use crate::scenario::{Problem, Scenario};
 
 /// The fit uses about this many of a longer list of speeds.
 const FITTED_SPEEDS: u32 = 200;
+/// So many speeds above their roofs are no slip of the pen.
+const TELLING_SPEEDS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Calibration {
@@ -157,6 +161,17 @@ fn plausible<'a>(
     }
     if !runs.is_empty() && causes.len() == runs.len() {
         return Err(Problem::general(causes.swap_remove(0)));
+    }
+    let decodes = |run: &MeasuredRun| run.speed.test.generated > 0;
+    let impossible = too_fast.iter().filter(|it| decodes(it.0)).count();
+    let is_of_another_device =
+        impossible >= TELLING_SPEEDS && !plausible.iter().any(|it| decodes(it));
+    if is_of_another_device && profile.device.id == DEVICE.default {
+        return Err(wrong_device(
+            "the decode",
+            "on something with more bandwidth",
+            &profile.device,
+        ));
     }
     warnings.extend(above_roof(profile, &too_fast).map(Note::warning));
     warnings.extend(left_out(&causes));
