@@ -110,8 +110,8 @@ pub fn design_answer(scenario: &Scenario, session: &mut Session) -> Result<Desig
     })
 }
 
-/// The same designs, for the first screen. A search holds the least speed but not the limit on its
-/// objective, so during a drag the one is restated as the other, and no step needs a new search.
+/// The same designs, for the first screen. A new least speed needs a new search, and a new time
+/// limit does not. So during a drag the speed is given as a time limit on one step of decode.
 pub fn quick_design_answer(
     scenario: &Scenario,
     session: &mut Session,

@@ -121,7 +121,9 @@ pub fn named_in(text: &str) -> Vec<&'static Device> {
     };
     let mut named = names::described(text, PROFILES.iter(), names);
     // A card with another amount of memory is another card, such as the A100 of 40 GB.
-    if let Some((_, gb)) = names::split_size(text) {
+    // Drivers write it as one word. With a space it is more often the size of a PC's RAM.
+    let size = |word: &str| word.strip_suffix("GB")?.parse::<f64>().ok();
+    if let Some(gb) = text.split([' ', '-']).find_map(size) {
         named.retain(|device| device.memory_gb.contains(&gb));
     }
     named

@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use super::display::VIEW;
 use super::key::{Counted, readings, two_readings};
-use super::{Key, Keys, Kind, Reader, Scenario};
+use super::{Key, Keys, Kind, Reader, Scenario, display};
 use crate::formats::family::Family;
 use crate::formats::text::printable;
 use crate::hardware::Runtime;
 use crate::model::{Dim, FileTypes, Format, Formats, Model, Shape, ShapeError, Values};
 use crate::profiles::models::{MODELS, ModelProfile};
 
+pub const VIEW: &str = "model";
 pub const CUSTOM: &str = "custom";
 const CUSTOM_NAME: &str = "Custom model";
 const LONGEST_NAME: usize = 60;
@@ -99,10 +99,9 @@ pub fn read(reader: &mut Reader, runtime: &Runtime, default_weights: &str) -> (M
         reader.optional::<String>(&TYPE).map(|it| tidy_name(&it).to_ascii_lowercase());
     model.family = typed_family.or_else(|| Some(preset?.family.clone()));
     model.file = reader.optional::<FileTypes>(&FILE);
-    // In the search's own view the weights are those of the designs.
-    let is_subject = !runtime.is_ideal() && reader.peek(VIEW.name) != Some("design");
-    let released =
-        preset.and_then(ModelProfile::only_format).filter(|it| is_subject && runtime.runs(it));
+    // Every other view times new designs in the same format.
+    let is_subject = reader.peek(display::VIEW.name) == Some(VIEW);
+    let released = preset.filter(|_| is_subject).and_then(|it| own_format(it, runtime));
     let stored = model.file.as_ref().map(|file| &file.format).or(released).map(Format::to_string);
     let weights = format(reader, &WEIGHTS, stored.as_deref().unwrap_or(default_weights));
     (model, Formats { weights, cache: format(reader, &KV, KV.default).main() })
@@ -218,7 +217,7 @@ fn choices(names: &'static Names) -> Vec<(&'static str, &'static str)> {
     names.iter().map(|[id, label]| (id.as_str(), label.as_str())).collect()
 }
 
-/// Whether a preset comes in a format of its own, and not in the runtime's usual one.
-pub fn brings_format(id: &str) -> bool {
-    MODELS.get(id).and_then(ModelProfile::only_format).is_some()
+/// The format in which a preset is run whatever the runtime's usual one, if it has such a format.
+pub fn own_format<'a>(preset: &'a ModelProfile, runtime: &Runtime) -> Option<&'a Format> {
+    preset.only_format().filter(|it| !runtime.is_ideal() && runtime.runs(it))
 }

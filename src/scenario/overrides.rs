@@ -1,6 +1,7 @@
 //! A link followed by overrides, as the command line and the JavaScript API take them.
 
 use super::display::VIEW;
+use super::model::{self, MODEL};
 use super::{KEYS, Keys, VERSION, pick};
 
 /// Choices that the page makes afresh for a new device or law, but that a script expects to keep.
@@ -35,13 +36,22 @@ impl Keys {
         self
     }
 
-    /// The same for a command that starts from the defaults of a view.
-    pub fn overridden_in(self, view: Option<&str>, overrides: &Self) -> Self {
-        let opens_pick = view == Some(pick::VIEW) && self.get(VERSION.name).is_some();
-        let link = if opens_pick { pick::opened(self, &overrides.in_lower_case()) } else { self };
+    /// The same in the Pick view.
+    pub fn overridden_for_a_pick(self, overrides: &Self) -> Self {
+        let is_by_hand = self.get(VERSION.name).is_none();
+        let link = if is_by_hand { self } else { pick::opened(&self, overrides) };
         let mut keys = link.overridden(overrides);
-        keys.extend(view.map(|view| (VIEW.name, view)));
+        keys.extend([(VIEW.name, pick::VIEW)]);
         keys
+    }
+
+    /// Keys that name a model and no view ask what the Model view does.
+    pub fn about_named_model(mut self) -> Self {
+        let typed = self.in_lower_case();
+        if typed.get(MODEL.name).is_some() && typed.get(VIEW.name).is_none() {
+            self.extend([(VIEW.name, model::VIEW)]);
+        }
+        self
     }
 
     /// With the names as the key table spells them.

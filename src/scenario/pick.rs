@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::model::{MODEL, WEIGHTS};
 use super::runtime::{self, RUNTIME};
 use super::workload::WORKLOAD;
-use super::{Key, Keys, Kind, On, Reader, Scenario, Step, display};
+use super::{Key, Keys, Kind, On, REVISION, Reader, Scenario, Step, display};
 use crate::hardware::ChipEngine;
 use crate::model::Format;
 use crate::profiles::models::{MODELS, Mode, ModelProfile};
@@ -124,13 +124,12 @@ fn narrowed_by(typed: &Keys) -> Keys {
 }
 
 /// A link that Rafter wrote, as the Pick view opens it, with the filters that `typed` stands for.
-pub(super) fn opened(link: Keys, typed: &Keys) -> Keys {
-    let stepped = Step::change(&link, &Keys::default().with(display::VIEW.name, VIEW)).keys;
-    // Left as it is, a link still says whether its figures have been corrected.
-    let mut link =
-        if stepped.get(WORKLOAD.name) == link.get(WORKLOAD.name) { link } else { stepped };
-    link.extend(narrowed_by(typed).iter());
-    link
+pub(super) fn opened(link: &Keys, typed: &Keys) -> Keys {
+    let mut keys = Step::change(link, &Keys::default().with(display::VIEW.name, VIEW)).keys;
+    keys.extend(narrowed_by(&typed.in_lower_case()).iter());
+    // The link's own revision shows whether figures have been corrected since it was written.
+    keys.extend(link.get(REVISION.name).map(|revision| (REVISION.name, revision)));
+    keys
 }
 
 pub(super) fn read(reader: &mut Reader) -> PickInputs {

@@ -19,10 +19,13 @@ pub trait Command {
     const READS: Option<&'static str> = None;
     /// The key in which its link holds what it made of them.
     const WRITES: Option<&'static str> = None;
-    /// The view whose defaults it starts from, if they are not the usual ones.
-    const VIEW: Option<&'static str> = None;
 
     type Output: Serialize + TS + 'static;
+
+    /// The keys to run with, given a link and the keys that were typed after it.
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed)
+    }
 
     fn run(
         scenario: &Scenario,

@@ -3,6 +3,9 @@
 use super::PageView;
 use super::settings::form;
 use crate::report::{Control, Field, Group, Inputs, Part};
+use crate::scenario::hardware::RankBy;
+use crate::scenario::model::MODEL;
+use crate::scenario::workload::MAX_GB;
 use crate::scenario::{Key, Keys, NONE, Scenario, device};
 
 /// Stands for every limit in force, so that no verdict rests on a limit that is out of sight.
@@ -10,6 +13,9 @@ pub const LIMITS: &str = "limits";
 
 /// Stands for the size of the memory, on a device that is sold in several.
 pub const MEMORY_SIZE: &str = "memory-size";
+
+/// Stands for the model, where devices are judged by it.
+pub const JUDGED_MODEL: &str = "judged-model";
 
 /// The keys that choose a profile, and so decide what the others would be if left alone.
 const PROFILES: [&str; 4] = ["view", "device", "workload", "model"];
@@ -32,8 +38,14 @@ fn fields<'a>(parts: impl Iterator<Item = &'a Part>) -> impl Iterator<Item = &'a
 
 fn main(view: &PageView, settings: &[Group], scenario: &Scenario) -> Vec<Field> {
     let all = || fields(settings.iter().flat_map(|group| group.parts.iter().chain(&group.folded)));
+    let judges_model =
+        view.main.contains(&JUDGED_MODEL) && scenario.hardware.rank_by == RankBy::Model;
+    let is_for_designs = |field: &Field| field.key == MAX_GB.name && !scenario.budget.limits_models;
     let of_key = |&key: &&str| match key {
-        LIMITS => all().filter(|field| is_in_force(field, &scenario.keys)).collect(),
+        LIMITS => all()
+            .filter(|it| is_in_force(it, &scenario.keys) && !(judges_model && is_for_designs(it)))
+            .collect(),
+        JUDGED_MODEL => all().filter(|it| judges_model && it.key == MODEL.name).collect(),
         MEMORY_SIZE => all()
             .filter(|it| it.key == device::MEMORY.name && matches!(it.control, Control::Select(_)))
             .collect(),

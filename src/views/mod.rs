@@ -168,7 +168,7 @@ pub const VIEWS: &[PageView] = &[
     PageView {
         id: "hardware",
         question: "Which device, or what must the next one have?",
-        main: &["device", "workload", inputs::LIMITS],
+        main: &["device", inputs::JUDGED_MODEL, "workload", inputs::LIMITS],
         results: &[("compare", "The comparison"), ("size", "The sizing")],
         settings: &[
             settings::device,

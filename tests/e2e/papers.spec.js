@@ -86,4 +86,8 @@ test("a finding's link goes to its card, and Back returns to the finding", async
   await expect(rafter.card("overlay")).toBeInViewport();
   await page.goBack();
   await expect(link).toBeInViewport();
+  await page.goForward();
+  await expect(rafter.card("overlay")).toBeAttached();
+  await page.goBack();
+  await expect(link).toBeInViewport();
 });

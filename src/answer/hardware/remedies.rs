@@ -150,6 +150,7 @@ fn is_of_like_kind(own: &Device, other: &Device) -> bool {
             other => other,
         })
     };
+    // The id of a laptop's GPU says so, as its maker's name for it does.
     let is_in_laptop = |device: &Device| device.id.ends_with("-laptop");
     // Where a power is not known, the bandwidth says how large a chip is.
     let (own_size, size) =

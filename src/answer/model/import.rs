@@ -10,6 +10,7 @@ use crate::formats::family::{Entry, ImportError, Imported};
 use crate::formats::{config, gguf, policy, text};
 use crate::model::Params;
 use crate::profiles::WORKLOADS;
+use crate::profiles::runtimes::Setup;
 use crate::report::Note;
 use crate::scenario::workload::{MAX_GB, WORKLOAD};
 use crate::scenario::{Keys, Problem, Scenario, model, runtime};
@@ -35,14 +36,21 @@ pub struct Import {
 }
 
 impl Import {
-    /// The same model, with those of these keys that describe one in place of what its file says.
-    pub fn overridden(self, keys: &Keys) -> Result<Self, Problem> {
-        let is_edit = |name: &str| name == model::WEIGHTS.name || name.starts_with("model.");
-        let edits = keys.iter().filter(|(name, _)| is_edit(name)).collect();
-        let edited = Scenario::new(&Keys::from_link(&self.link)?.overridden(&edits))?;
+    /// The same model, with the typed format and shape in place of what its file says.
+    pub fn overridden(self, typed: &Keys) -> Result<Self, Problem> {
+        let edits = typed.iter().filter(|(name, _)| is_edit(name) || *name == model::WEIGHTS.name);
+        let edited = Scenario::new(&Keys::from_link(&self.link)?.overridden(&edits.collect()))?;
+        // The file's format may have brought a runtime that does not run the typed one.
+        let may_move = self.weights.is_some() && typed.get(runtime::RUNTIME.name).is_none();
+        let edited = with_able_runtime(&edited).filter(|_| may_move).unwrap_or(edited);
         let (link, params) = (edited.link_to("model"), edited.model.params());
         Ok(Self { link, params, name: edited.model.name, ..self })
     }
+}
+
+/// Whether a key edits a model, and so can be read only once the file's model is there.
+pub fn is_edit(name: &str) -> bool {
+    name.starts_with("model.") && name != model::FAMILY.name
 }
 
 pub fn import(scenario: &Scenario, files: Vec<File>) -> Result<Import, Problem> {
@@ -132,8 +140,16 @@ fn with_able_runtime(scenario: &Scenario) -> Option<Scenario> {
     if runs(scenario) || scenario.keys.get(runtime::FIT.name).is_some() {
         return None;
     }
-    let chosen = [runtime::RUNTIME.name, runtime::BACKEND.name, "runtime."];
-    scenario.with(&chosen.into_iter().map(|key| (key, "")).collect()).ok().filter(runs)
+    let under = |id: &str| {
+        let keys = [(runtime::RUNTIME.name, id), (runtime::BACKEND.name, ""), ("runtime.", "")];
+        scenario.with(&keys.into_iter().collect()).ok().filter(runs)
+    };
+    // No name stands for the usual runtime for these weights.
+    let offered = Setup::all_on(&scenario.device).into_iter().map(|it| it.runtime);
+    let able: Vec<_> = [""].into_iter().chain(offered).filter_map(under).collect();
+    let knows_model =
+        |it: &&Scenario| it.evaluator().is_ok_and(|by| by.supports(&it.model).is_ok());
+    able.iter().find(knows_model).or(able.first()).cloned()
 }
 
 /// The streams of the GGUFs, and the bytes of the other files.

@@ -10,7 +10,7 @@ mod released;
 pub use blocks::{Share, shares};
 pub use export::{Config, config, design_shape};
 pub use gguf::gguf;
-pub use import::{Import, import};
+pub use import::{Import, import, is_edit};
 pub use memory::{MemoryAt, MemoryCurve, memory_curve};
 pub use released::{Released, ReleasedModel, released};
 

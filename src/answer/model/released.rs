@@ -11,8 +11,8 @@ use crate::model::Params;
 use crate::order::Order;
 use crate::profiles::models::MODELS;
 use crate::report::Note;
-use crate::scenario::model::{MODEL, brings_format, choose};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::model::{MODEL, WEIGHTS, choose, own_format};
+use crate::scenario::{Keys, Problem, Scenario};
 
 /// It has no loss: the law ranks shapes trained alike, and says nothing of a checkpoint.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -48,6 +48,9 @@ pub struct ReleasedModel {
     pub obstacle: Option<String>,
     #[serde(skip)]
     pub judgement: Judgement,
+    /// What makes it the scenario's model.
+    #[serde(skip)]
+    pub change: Keys,
     /// Against the limit on speed that it breaks by most, or comes nearest to.
     #[serde(skip)]
     pub tightest: Option<LimitCheck>,
@@ -68,17 +71,20 @@ impl ReleasedModel {
 pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
     let mut models = Vec::new();
     // The format that came with the present model does not pass to the others.
-    let plain =
-        brings_format(scenario.value(&MODEL)).then(|| scenario.with(&choose(MODEL.default)));
-    let plain = plain.transpose()?;
+    let leaves =
+        scenario.released().is_some_and(|it| own_format(it.1, &scenario.runtime).is_some());
+    let plain = leaves.then(|| scenario.with(&choose(MODEL.default))).transpose()?;
     let plain = plain.as_ref().unwrap_or(scenario);
     let has_images = scenario.workload.policy.image_tokens() > 0.0;
     // The backbone of a robot policy is a choice only for a robot.
     for (id, preset) in MODELS.iter().filter(|(_, it)| has_images || it.repository().is_some()) {
         let model = preset.model();
         // A model may bring a format of its own, or its vision tower to the cameras.
-        let own = (has_images || brings_format(id)).then(|| scenario.with(&choose(id)).ok());
-        let scenario = own.as_ref().and_then(Option::as_ref).unwrap_or(plain);
+        let format = own_format(preset, &scenario.runtime);
+        let mut change = choose(id);
+        change.extend(format.map(|format| (WEIGHTS.name, format.to_string())));
+        let own = (has_images || format.is_some()).then(|| scenario.with(&change).ok()).flatten();
+        let scenario = own.as_ref().unwrap_or(plain);
         let estimate = estimate_model(scenario, &model)?;
         let judgement = estimate.judgement;
         let shown = |figure: f64| judgement.has_speed().then_some(figure);
@@ -93,6 +99,7 @@ pub fn released(scenario: &Scenario) -> Result<Released, Problem> {
             tokens_per_s: shown(estimate.decode.rate.tokens_per_s),
             total_ms: shown(estimate.total_ms),
             judged_ms: shown(estimate.budget.ms),
+            change,
             tightest: estimate.budget.tightest().cloned(),
             status: estimate.status,
             obstacle: estimate.obstacle,

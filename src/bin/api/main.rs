@@ -31,8 +31,9 @@ rafter::for_each_command!(export);
 
 #[wasm_bindgen(js_name = exportGguf, skip_typescript)]
 pub fn export_gguf(scenario: &JsValue) -> Result<Object, JsError> {
+    let (link, typed) = keys(scenario)?;
     let gguf =
-        answer::model::gguf(&Scenario::new(&keys(scenario, None)?)?, &mut Session::default())?;
+        answer::model::gguf(&Scenario::new(&link.overridden(&typed))?, &mut Session::default())?;
     let bytes = js::collect(gguf.bytes(), |out| gguf.write(out))?;
     let file = Object::new();
     for (name, value) in [("name", gguf.file_name().into()), ("bytes", bytes.into())] {
@@ -43,11 +44,12 @@ pub fn export_gguf(scenario: &JsValue) -> Result<Object, JsError> {
 
 /// A command takes `(scenario)`, or `(files, scenario)` if it reads any.
 fn call<C: Command>(first: &JsValue, second: &JsValue) -> Result<JsValue, JsError> {
-    let (files, keys) = match C::READS {
-        Some(what) => (files(first, what)?, keys(second, C::VIEW)?),
-        None => (Vec::new(), keys(first, C::VIEW)?),
+    let (files, (link, typed)) = match C::READS {
+        Some(what) => (files(first, what)?, keys(second)?),
+        None => (Vec::new(), keys(first)?),
     };
-    let mut output = C::run(&Scenario::new(&keys)?, files, &mut Session::default())?;
+    let scenario = Scenario::new(&C::inputs(link, &typed))?;
+    let mut output = C::overridden(C::run(&scenario, files, &mut Session::default())?, &typed)?;
     let search = (&mut output as &mut dyn Any).downcast_mut::<SearchResult>();
     let frontier = search.map(|search| rows::array(&take(&mut search.frontier)));
     let result = output.serialize(&Serializer::json_compatible())?;
@@ -57,12 +59,8 @@ fn call<C: Command>(first: &JsValue, second: &JsValue) -> Result<JsValue, JsErro
     Ok(result)
 }
 
-fn keys(scenario: &JsValue, view: Option<&str>) -> Result<Keys, Problem> {
-    link_and_overrides(scenario).map(|(link, overrides)| link.overridden_in(view, &overrides))
-}
-
 /// A scenario is a link, or an object of keys that override its optional `link`.
-fn link_and_overrides(scenario: &JsValue) -> Result<(Keys, Keys), Problem> {
+fn keys(scenario: &JsValue) -> Result<(Keys, Keys), Problem> {
     if let Some(link) = scenario.as_string() {
         return Ok((Keys::from_link(&link)?, Keys::default()));
     }
@@ -90,7 +88,7 @@ fn link_and_overrides(scenario: &JsValue) -> Result<(Keys, Keys), Problem> {
             overrides.set(&name, text);
         }
     }
-    Ok((link, overrides))
+    Ok((link, overrides.in_lower_case()))
 }
 
 /// Whether it descends directly from its realm's `Object`, or from nothing.

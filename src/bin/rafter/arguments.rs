@@ -23,7 +23,11 @@ pub struct Input {
     pub overrides: Keys,
 }
 
-pub fn read(options: &ArgMatches, reads_files: bool, view: Option<&str>) -> Result<Input, Problem> {
+pub fn read(
+    options: &ArgMatches,
+    reads_files: bool,
+    inputs: fn(Keys, &Keys) -> Keys,
+) -> Result<Input, Problem> {
     let words = options.get_many::<String>(ARGUMENTS).unwrap_or_default().map(String::as_str);
     let (paths, mut words): (Vec<_>, Vec<_>) = words
         .partition(|word| reads_files && (!word.contains(['=', '#']) || Path::new(word).exists()));
@@ -32,7 +36,7 @@ pub fn read(options: &ArgMatches, reads_files: bool, view: Option<&str>) -> Resu
         _ => Keys::default(),
     };
     let overrides = words.into_iter().map(pair).collect::<Result<Keys, _>>()?.in_lower_case();
-    let mut keys = link.overridden_in(view, &overrides);
+    let mut keys = inputs(link, &overrides);
     let mut import_warnings = Vec::new();
     if let Some(path) = options.get_one::<String>(MODEL_FILE) {
         if overrides.get("model").is_some_and(|model| model != "custom") {

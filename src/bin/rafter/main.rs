@@ -13,7 +13,7 @@ use clap::ArgMatches;
 use rafter::answer::{self, Session};
 use rafter::commands::Command;
 use rafter::export;
-use rafter::scenario::{Problem, Scenario};
+use rafter::scenario::{Keys, Problem, Scenario};
 use rafter::views::handover::ExportReportCommand;
 
 use output::{print, tell};
@@ -49,7 +49,7 @@ fn dispatch(name: &str, options: &ArgMatches) -> Result<ExitCode, Problem> {
 
 fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
     let arguments::Input { mut scenario, files, overrides } =
-        arguments::read(options, C::READS.is_some(), C::VIEW)?;
+        arguments::read(options, C::READS.is_some(), C::inputs)?;
     if C::NAME == ExportReportCommand::NAME {
         arguments::complete_report(options, &mut scenario.keys);
     }
@@ -84,7 +84,7 @@ fn run<C: Command>(options: &ArgMatches) -> Result<ExitCode, Problem> {
 
 /// No `Command`, because its result is gigabytes to stream and no text.
 fn export_gguf(options: &ArgMatches) -> Result<(), Problem> {
-    let scenario = arguments::read(options, false, None)?.scenario;
+    let scenario = arguments::read(options, false, Keys::overridden)?.scenario;
     let gguf = answer::model::gguf(&scenario, &mut Session::default())?;
     let file = (gguf.file_name(), gguf.bytes());
     output::write_binary(output::path(options)?, file, |out| gguf.write(out))

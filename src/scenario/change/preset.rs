@@ -20,12 +20,15 @@ const OF_THE_USER: [Key; 4] = [CAMERAS, MIN_HZ, MIN_TOKENS_PER_S, MAX_FIRST_TOKE
 const TIED: [&[Key]; 2] = [&[MAX_MS, MIN_HZ], &[CONTEXT, PROMPT, CACHED]];
 
 /// The Pick view opens on a chat, unless the user has said anything of the request or its limits.
-/// Coming from the check of a model that the user chose, the Hardware view asks about that model.
+/// The Hardware view asks about a model that the user chose, there or in the check that it follows.
 pub fn for_view(before: &Scenario, change: &Keys) -> Keys {
     let mut change = change.clone();
     let leaves_model = before.value(&VIEW) == "model" && change.get(VIEW.name) == Some("hardware");
     let chose_model = before.value(&MODEL) != MODEL.default || before.is_untrained();
-    if leaves_model && chose_model && change.get(RANK_BY.name).is_none() {
+    let chooses_model = before.value(&VIEW) == "hardware"
+        && change.get(MODEL.name).is_some_and(|it| it != before.value(&MODEL))
+        && change.get(VIEW.name).is_none();
+    if (leaves_model && chose_model || chooses_model) && change.get(RANK_BY.name).is_none() {
         change.set(RANK_BY.name, "model");
     }
     let opens_pick = change.get(VIEW.name) == Some(pick::VIEW) && before.value(&VIEW) != pick::VIEW;

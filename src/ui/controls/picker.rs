@@ -45,6 +45,8 @@ pub fn Picker(
             _ = event_target::<HtmlInputElement>(&event).set_selection_range(0, 0);
         }
     };
+    let if_empty =
+        move || if choices(binding).is_empty() { hint(binding) } else { "Nothing matches" };
     let search = move |event: Event| {
         query.set(Some(event_target_value(&event)));
         active.set(Some(0));
@@ -69,13 +71,13 @@ pub fn Picker(
             />
         </div>
         <Show when=is_open>
-            <Options combobox />
+            <Options combobox if_empty=untrack(if_empty) />
         </Show>
     }
 }
 
 #[component]
-fn Options(combobox: Combobox) -> impl IntoView {
+fn Options(combobox: Combobox, if_empty: &'static str) -> impl IntoView {
     let Combobox { binding, found, active, .. } = combobox;
     let list = NodeRef::<Div>::new();
     Effect::new(move || {
@@ -112,6 +114,7 @@ fn Options(combobox: Combobox) -> impl IntoView {
             class="options"
             role="listbox"
             aria-label="Choices"
+            data-empty=if_empty
             tabindex="-1"
             on:mousedown=|event| event.prevent_default()
             on:click=take

@@ -118,7 +118,8 @@ impl Store {
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
         let (Action::Change(named) | Action::Open(named)) = action else { return };
-        // An action lists the fold that it is about last. A scenario may only have kept it open.
+        // An action lists the fold that it is about last. A whole scenario also lists the folds that
+        // are open already, and is not about those.
         let fold = items(named.get("open").unwrap_or_default()).pop();
         let fold = fold.filter(|it| {
             matches!(action, Action::Change(_))

@@ -69,15 +69,10 @@ pub fn fragment() -> String {
 /// Notes in the present entry how far down the page is. The browser's own note is no use on Back,
 /// because it scrolls before the view is there.
 pub fn keep_height() {
-    set_state(&window().scroll_y().unwrap_or_default().into());
+    let height = window().scroll_y().unwrap_or_default();
+    _ = window().history().and_then(|history| history.replace_state(&height.into(), ""));
 }
 
-pub fn take_height() -> Option<f64> {
-    let height = window().history().ok()?.state().ok()?.as_f64()?;
-    set_state(&JsValue::NULL);
-    Some(height)
-}
-
-fn set_state(state: &JsValue) {
-    _ = window().history().and_then(|history| history.replace_state(state, ""));
+pub fn kept_height() -> Option<f64> {
+    window().history().ok()?.state().ok()?.as_f64()
 }

@@ -131,9 +131,12 @@ impl Store {
         self.fits_content.set(keys.get("fit") == Some("content"));
         let keys = without(&keys, &["fit"]);
         self.inner.write_value().steps = Steps::from(keys.clone());
+        let changes_view =
+            self.keys.read_untracked().get("view").is_some_and(|it| Some(it) != keys.get("view"));
+        self.destination
+            .set(history::kept_height().filter(|_| changes_view).map(Destination::Height));
         *self.keys.write_untracked() = keys;
         self.ask();
-        self.destination.set(history::take_height().map(Destination::Height));
     }
 
     /// Asks the engine for the screen of the present keys.

@@ -107,7 +107,6 @@ impl Command for SearchCommand {
     const NAME: &'static str = "search";
     const ABOUT: &'static str =
         "Find the best design to train, and the exact loss-latency frontier";
-    const VIEW: Option<&'static str> = Some("design");
     type Output = SearchResult;
 
     fn run(

@@ -6,6 +6,7 @@ use crate::answer::side_by_side::{self, Answered};
 use crate::answer::{File, Session, warnings};
 use crate::export::{html_page, is_address, markdown_page};
 use crate::report::{Part, Plot, Report, Scale, Span, Table};
+use crate::scenario::Keys;
 use crate::scenario::display::{self, REPORT_ADDRESS, REPORT_FORMAT};
 use crate::scenario::{Problem, Scenario, quoted};
 use crate::text;
@@ -53,6 +54,10 @@ impl Command for ExportReportCommand {
     const ABOUT: &'static str =
         "Write the answer, its alternatives, charts and risks as one HTML page, or as Markdown";
     type Output = Export;
+
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed).about_named_model()
+    }
 
     fn run(typed: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Export, Problem> {
         let scenario = &subject(typed)?;
@@ -129,6 +134,12 @@ fn body(scenario: &Scenario, session: &mut Session) -> Result<Report, Problem> {
         } else {
             alternatives.push(Part::Details(panel.title.to_owned(), said));
         }
+    }
+    // The view's question has a second half, whose answer is the first sentence of this panel.
+    if view.id == "hardware" {
+        let panel = find(&display::CHART, "size")?.1;
+        let finding = (panel.build)(scenario, session)?.into_iter().take(1).collect();
+        alternatives.push(Part::Details(panel.title.to_owned(), finding));
     }
     // One row of the answer's own charts leaves room on the sheet for the rest.
     charts.truncate(2);

@@ -5,7 +5,7 @@ use crate::scenario::{
     workload,
 };
 
-/// Every input of these bears on an answer.
+/// The keys that can bear on an answer.
 const GROUPS: [&[Key]; 7] = [
     device::KEYS,
     &[
@@ -44,11 +44,31 @@ const NAMED: [Key; 8] = [
 /// Those that the user has set in any of these scenarios.
 pub fn chosen(scenarios: &[&Scenario]) -> Vec<&'static Key> {
     let usual: Vec<_> = scenarios.iter().map(|it| it.usual()).collect();
-    let is_chosen =
-        |key: &&Key| scenarios.iter().zip(&usual).any(|(it, usual)| it.departs_from(usual, key));
+    let is_chosen = |key: &&Key| {
+        scenarios
+            .iter()
+            .zip(&usual)
+            .any(|(it, usual)| applies(key, it) && it.departs_from(usual, key))
+    };
     let further =
         GROUPS.into_iter().flatten().filter(|key| NAMED.iter().all(|it| it.name != key.name));
     further.filter(is_chosen).collect()
+}
+
+/// Whether it has any bearing on this scenario's answer.
+pub fn applies(key: &Key, scenario: &Scenario) -> bool {
+    let is_among = |keys: &[Key]| keys.iter().any(|it| it.name == key.name);
+    let searches = ![model::VIEW, pick::VIEW].contains(&scenario.answering_view());
+    match key.name.split_once('.').map(|(stem, _)| stem) {
+        Some("speculate") => scenario.deployment.speculate.is_some(),
+        Some("host") => scenario.deployment.host.is_some(),
+        _ if is_among(policy::KEYS) || is_among(control::KEYS) => !scenario.workload.is_text(),
+        _ if is_among(space::KEYS) => searches,
+        _ if is_among(training::KEYS) || key.name == law::LAW.name => {
+            searches || scenario.is_untrained()
+        }
+        _ => true,
+    }
 }
 
 /// Absent if the user has set none.

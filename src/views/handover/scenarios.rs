@@ -172,7 +172,8 @@ impl Entry {
             ("Request", words::request(&scenario.workload)),
             ("Limits", limits::all_in_words(asked, limits::memory_in_words(memory))),
         ];
-        cells.extend(inputs.iter().map(|key| (key.label, scenario.in_words(key))));
+        let applying = inputs.iter().filter(|key| inputs::applies(key, scenario));
+        cells.extend(applying.map(|key| (key.label, scenario.in_words(key))));
         cells.push(("Verdict", verdict.to_owned()));
         let on_host = answered.map(|it| it.estimate.memory.host_bytes).filter(|&it| it > 0.0);
         cells.extend(on_host.map(|it| ("In the host's RAM", bytes(it))));

@@ -23,6 +23,10 @@ impl Command for RemediesCommand {
         "List the single changes that would bring the model, or some design, within the limits";
     type Output = Remedies;
 
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed).about_named_model()
+    }
+
     fn run(scenario: &Scenario, _: Vec<File>, _: &mut Session) -> Result<Remedies, Problem> {
         Remedies::new(scenario)
     }

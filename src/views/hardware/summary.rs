@@ -6,14 +6,14 @@ use crate::answer::Status;
 use crate::answer::hardware::{Priced, Standing};
 use crate::answer::{limits, warnings};
 use crate::law::perplexity_gain;
-use crate::report::{Badge, Part, Report, millis, percent, short};
+use crate::report::{Badge, Part, Report, bytes, millis, percent, short};
 use crate::scenario::hardware::RankBy;
 use crate::scenario::{Problem, Scenario};
 use crate::text;
 use crate::units::Bytes;
 use crate::views::badges;
 use crate::views::model::figures;
-use crate::views::words::{subject, time_budget};
+use crate::views::words::subject;
 
 /// The standings come best first.
 pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Problem> {
@@ -31,7 +31,12 @@ pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Pro
     if let Some(Priced { scenario, design, estimate, .. }) = passing.first() {
         let model = design.map_or_else(|| scenario.subject(), |it| Cow::Owned(it.model()));
         let memory = estimate.memory.usable_bytes;
-        all_badges.push(badges::verdict(estimate, estimate.judgement, memory, scenario));
+        let verdict = badges::verdict(estimate, estimate.judgement, memory, scenario);
+        // The badges and the figures are the winner's, which need not be the user's own device.
+        all_badges.push(Badge {
+            label: format!("{} meets every limit", scenario.device.name),
+            ..verdict
+        });
         all_badges.push(badges::speed(estimate, scenario));
         notes.extend(design.and(estimate.loss_note.clone()));
         of_winner = Some(Part::Figures(figures(estimate, &model, scenario, design.is_some())));
@@ -74,7 +79,7 @@ fn by_loss(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (Strin
 
 fn by_model(passing: &[&Priced], all: &[Standing], scenario: &Scenario) -> (String, Vec<String>) {
     let model = subject(&scenario.subject().name, scenario);
-    let limit = time_budget(scenario);
+    let limit = budgets(scenario.budget.model_memory(), scenario);
     let Some(&fastest) = passing.first() else {
         return (format!("{model} does not keep within {limit} on {}", these(all)), Vec::new());
     };
@@ -102,7 +107,8 @@ fn frugal(passing: &[&Priced]) -> Option<String> {
 
 /// A sentence for each way in which devices fall short.
 fn shortfalls(ranked: &[Standing], scenario: &Scenario) -> Vec<String> {
-    let [mut late, mut full, mut unknown, mut unable, mut unpriced] = [const { Vec::new() }; 5];
+    let [mut late, mut over, mut full, mut unknown, mut unable, mut unpriced] =
+        [const { Vec::new() }; 6];
     for Standing { device, priced, .. } in ranked {
         match priced {
             Ok(Priced { estimate, .. }) => match estimate.judgement.verdict() {
@@ -118,6 +124,9 @@ fn shortfalls(ranked: &[Standing], scenario: &Scenario) -> Vec<String> {
                 Status::DoesNotFit if !estimate.judgement.is_memory_known => {
                     unknown.push(device.name.clone());
                 }
+                Status::DoesNotFit if estimate.memory.fits => {
+                    over.push(format!("{} on {}", bytes(estimate.memory.total_bytes), device.name));
+                }
                 Status::DoesNotFit => full.push(device.name.clone()),
                 Status::CannotRun => unable.push(device.name.clone()),
             },
@@ -128,7 +137,7 @@ fn shortfalls(ranked: &[Standing], scenario: &Scenario) -> Vec<String> {
     }
     let needs = match scenario.hardware.rank_by {
         RankBy::Loss => "Even the fastest design needs a budget of",
-        RankBy::Model => "It needs a budget of",
+        RankBy::Model => "The model would need the limits eased to",
     };
     let sentence = |(opening, mut items): (&str, Vec<String>)| {
         let last = items.pop()?;
@@ -137,6 +146,7 @@ fn shortfalls(ranked: &[Standing], scenario: &Scenario) -> Vec<String> {
     };
     let sentences = [
         (needs, late),
+        ("It is over your limit on memory, with", over),
         ("It does not fit in the memory of", full),
         ("It is not known to fit, for want of a memory size, on", unknown),
         ("The runtime cannot run it with these settings on", unable),

@@ -20,6 +20,10 @@ impl Command for ImportModelCommand {
     const WRITES: Option<&'static str> = Some(model::MODEL.name);
     type Output = Import;
 
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(&typed.iter().filter(|(name, _)| !answer::model::is_edit(name)).collect())
+    }
+
     fn run(scenario: &Scenario, files: Vec<File>, _: &mut Session) -> Result<Import, Problem> {
         answer::model::import(scenario, files)
     }

@@ -80,6 +80,10 @@ impl Command for EstimateCommand {
     const ABOUT: &'static str = "Predict a model's speed and memory on a device";
     type Output = answer::Estimate;
 
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed).about_named_model()
+    }
+
     fn run(scenario: &Scenario, _: Vec<File>, _: &mut Session) -> Result<Self::Output, Problem> {
         Ok(answer::estimate(scenario)?.published())
     }

@@ -7,7 +7,7 @@ use crate::report::notices;
 use crate::report::{
     Action, Column, Emphasis, Part, Report, Row, Span, Table, Text, Value, millis,
 };
-use crate::scenario::{Problem, Scenario, model};
+use crate::scenario::{Problem, Scenario};
 use crate::text;
 use crate::views::Command;
 use crate::views::words::{Phases, over_batch, time_budget};
@@ -61,7 +61,7 @@ fn finding(all: &Released, scenario: &Scenario) -> Text {
     let budget = time_budget(scenario);
     let setting = format!("{} in {}", scenario.device.name, all.weights);
     let link =
-        |it: &ReleasedModel| Span::Action(it.name.to_owned(), Action::Change(model::choose(it.id)));
+        |it: &ReleasedModel| Span::Action(it.name.to_owned(), Action::Change(it.change.clone()));
     let timed =
         all.models.iter().filter(|it| it.holds_context).find_map(|it| Some((it, it.judged_ms?)));
     match (meeting, timed) {
@@ -136,7 +136,7 @@ fn table(id: &str, models: &[ReleasedModel], all: &Released, scenario: &Scenario
             time(it.total_ms),
             Value::text(verdict),
         ];
-        Row::new(values).emphasised(emphasis).on_click(Action::Change(model::choose(it.id)))
+        Row::new(values).emphasised(emphasis).on_click(Action::Change(it.change.clone()))
     };
     Part::Table(Table::new(id, "", columns, models.iter().map(row).collect()))
 }

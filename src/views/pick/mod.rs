@@ -14,6 +14,7 @@ use crate::answer::recommend::{self, Contender, Recommendation, Shortlist, entri
 use crate::answer::{File, Session, estimate};
 use crate::profiles::runtimes::Setup;
 use crate::report::{Action, Control, Group, Layout, Part, Report};
+use crate::scenario::Keys;
 use crate::scenario::runtime::{self, OLLAMA};
 use crate::scenario::{Problem, Scenario, device, display, model, pick};
 use crate::views::parts::paragraph;
@@ -67,8 +68,11 @@ pub struct RecommendCommand;
 impl Command for RecommendCommand {
     const NAME: &'static str = "recommend";
     const ABOUT: &'static str = "Pick the released models of the best quality within the limits";
-    const VIEW: Option<&'static str> = Some(pick::VIEW);
     type Output = Recommendation;
+
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden_for_a_pick(typed)
+    }
 
     fn run(
         scenario: &Scenario,

@@ -94,3 +94,31 @@ fn a_model_file_brings_the_runtime_that_its_format_needs_unless_one_is_given() {
     assert!(link(&[]).contains("runtime=mlx"));
     assert!(link(&["runtime=llama.cpp"]).contains("runtime=llama.cpp"));
 }
+
+#[test]
+fn an_import_takes_edits_that_only_its_own_shape_allows_and_a_runtime_that_runs_it() {
+    let shape = r#""num_hidden_layers": 4, "hidden_size": 1024, "num_attention_heads": 16, "head_dim": 64,
+        "num_key_value_heads": 4, "intermediate_size": 2048, "vocab_size": 32000,
+        "max_position_embeddings": 8192"#;
+    let folder = TempDir::new().unwrap();
+    let status = |family: &str, edit: &str| {
+        let quantised =
+            r#""quantization_config": {"quant_method": "gptq", "bits": 4, "group_size": 128}"#;
+        let config = format!(r#"{{"model_type": "{family}", {shape}, {quantised}}}"#);
+        let import =
+            json(&["import-model", &saved(&folder, "config.json", &config), "workload=chat", edit]);
+        json(&["estimate", import["link"].as_str().unwrap()])["status"].clone()
+    };
+    assert_eq!(status("llama", "model.kv_heads=8"), "meets");
+    assert_eq!(status("llama", "weights=q4_0"), "meets");
+    assert_eq!(status("hunyuan_v1_dense", "model.name=Mine"), "meets");
+}
+
+#[test]
+fn speeds_that_the_default_device_cannot_reach_are_refused() {
+    let folder = TempDir::new().unwrap();
+    let rows = "model,weights,pp512,tg128\nqwen3-8b,q8_0,900,90\nqwen3-4b,q8_0,1700,160\nqwen3-14b,q8_0,500,52\n";
+    let table = saved(&folder, "speeds.csv", rows);
+    assert!(refusal(&["calibrate", &table]).contains("choose the device that was measured"));
+    assert!(json(&["calibrate", &table, "device=rtx-4090"])["link"].is_string());
+}

@@ -98,6 +98,9 @@ fn recommend_takes_a_link_as_the_pick_view_does() {
     let estimated = link(&["device=rtx-4080"]);
     assert_eq!(picks(&[&estimated]), picks(&["device=rtx-4080"]));
     assert_eq!(picks(&[&estimated, "weights=q4_0"]), picks(&["device=rtx-4080", "weights=q4_0"]));
+    let is_revised =
+        |link: &str| json(&["recommend", link])["warnings"].to_string().contains("corrected");
+    assert!(!is_revised(&estimated) && is_revised(&estimated.replace("rev=", "rev=0")));
     assert_ne!(picks(&[&estimated]), picks(&[&link(&["device=rtx-4080", "max_ms=150"])]));
 }
 
@@ -126,4 +129,16 @@ fn a_key_that_does_nothing_draws_a_warning() {
     }
     assert!(warning(&["estimate", "max_prefill_ms=1"]).contains("max_first_token_ms"));
     assert_eq!(warning(&["optimum", "max_prefill_ms=80"]), "");
+}
+
+#[test]
+fn a_named_model_comes_in_its_own_format_only_where_it_is_the_subject() {
+    let weights = |command| {
+        let answer = json(&[command, "model=gpt-oss-120b", "device=h100-sxm", "workload=chat"]);
+        answer["link"].as_str().unwrap().contains("weights=mxfp4")
+    };
+    assert_eq!(
+        ["estimate", "remedies", "search", "compare"].map(weights),
+        [true, true, false, false]
+    );
 }

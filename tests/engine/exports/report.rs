@@ -215,3 +215,21 @@ fn a_pick_for_a_chip_names_the_chip_and_its_memory() {
         export(&keys("view=pick&device=snapdragon-8-elite-cpu&device.memory_gb=12")).unwrap().text;
     assert!(text.contains("The device is Snapdragon 8 Elite with 12 GB."), "{text}");
 }
+
+#[test]
+fn a_report_on_hardware_names_the_winner_and_sizes_the_next_chip() {
+    let text = export(&keys(
+        "view=hardware&workload=chat&model=qwen3-4b&rank_by=model&device=raspberry-pi-5",
+    ))
+    .unwrap()
+    .text;
+    assert!(text.contains("Jetson AGX Thor meets every limit") && text.contains("To run Qwen3-4B"));
+}
+
+#[test]
+fn a_setting_is_stated_only_where_it_applies() {
+    let robot = pinned(&scenario("view=model&workload=pi0&action.steps=5&space.layers=8,12"));
+    let report = comparison(&changed(&robot, "workload=chat"));
+    assert_eq!(row(table(&report), "Denoising"), ["5 steps", ""]);
+    assert!(table(&report).rows.iter().all(|row| row.values[0].words() != "Layers"));
+}

@@ -193,11 +193,21 @@ fn a_model_that_was_released_in_four_bits_brings_its_format() {
     assert_eq!(weights(&with_model(&own, "qwen3-8b")), weights(&plain));
     let chosen = scenario(&format!("{card}&weights=q8_0"));
     assert_eq!(weights(&with_model(&chosen, "gpt-oss-120b")), "q8_0");
-    assert_eq!(
-        weights(&scenario("view=design&device=h100-sxm&model=gpt-oss-20b")),
-        weights(&plain)
-    );
+    for view in ["", "view=design", "view=hardware"] {
+        let elsewhere =
+            scenario(&format!("{view}&workload=chat&device=h100-sxm&model=gpt-oss-20b"));
+        assert_eq!(weights(&elsewhere), weights(&plain));
+    }
+    let designing = own.with(&keys("view=design")).unwrap();
+    assert_eq!(weights(&with_model(&designing, "qwen3-8b")), weights(&plain));
     let listed = |it: &Scenario| answer::model::released(it).unwrap().models;
     assert_eq!(listed(&own), listed(&plain));
+    assert_eq!(listed(&scenario("workload=chat&device=h100-sxm")), listed(&plain));
     assert!(listed(&plain).iter().any(|it| it.id == "gpt-oss-120b" && it.fits));
+}
+
+#[test]
+fn a_model_that_is_chosen_in_the_hardware_view_is_what_devices_are_judged_by() {
+    let chosen = scenario("view=hardware").with(&keys("model=qwen3-8b")).unwrap();
+    assert_eq!(chosen.hardware.rank_by, RankBy::Model);
 }
