@@ -138,13 +138,9 @@ impl DesignAnswer {
         found.design.vocab == self.search.space.vocab
     }
 
-    /// Against the time limit or, where a chat has none, against its speed of writing.
     pub fn curves(&self, budget: &Budget, session: &mut Session) -> Curves {
-        let (on, Budget { objective, pace, .. }) = match budget.on_decode() {
-            Some(restated) => (Limited::TokensPerSecond, restated),
-            None => (Limited::Objective(budget.objective), *budget),
-        };
-        let search = Search { objective, pace, ..self.search.clone() };
+        let (on, budget) = budget.charted();
+        let search = self.search.held_to(&budget);
         let (all, dense) = (session.frontier(&search), session.frontier(&search.dense()));
         Curves { on, all, dense, cloud: session.cloud(&search) }
     }

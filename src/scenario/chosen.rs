@@ -1,6 +1,6 @@
 //! What the user chose, as against what came with the device and the workload.
 
-use super::device::DEVICE;
+use super::device::{DEVICE, usual_size};
 use super::workload::WORKLOAD;
 use super::{Key, Kind, Scenario};
 
@@ -12,11 +12,12 @@ impl Scenario {
         Self::salvage(&self.keys.iter().filter(|(name, _)| is_profile(name)).collect()).0
     }
 
-    /// Whether it gives a key another value than `usual` does. A device's figure is always the user's.
+    /// Whether it gives a key another value than `usual` does. A device's figure is always the user's,
+    /// unless it came with the choice of the device.
     pub fn departs_from(&self, usual: &Self, key: &Key) -> bool {
-        let is_own =
-            |value| key.name.starts_with("device.") || usual.keys.get(key.name) != Some(value);
-        self.keys.get(key.name).is_some_and(is_own)
+        let size = usual_size(&self.device);
+        let brought = if key.name.starts_with("device.") { &size } else { &usual.keys };
+        self.keys.get(key.name).is_some_and(|value| brought.get(key.name) != Some(value))
     }
 
     /// A value as its field shows it.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use strum::VariantArray;
 
-use super::{Key, Kind, Reader};
+use super::{Key, Keys, Kind, Reader};
 use crate::formats::names;
 use crate::hardware::{ChipEngine, Device, DeviceClass};
 use crate::profiles::DEVICES;
@@ -111,6 +111,12 @@ pub fn engines(device: &Device) -> impl Iterator<Item = &'static Device> {
 pub fn aliases(device: &Device) -> &[String] {
     let of_chip = engines(device).map(|it| &it.aliases);
     std::iter::once(&device.aliases).chain(of_chip).find(|it| !it.is_empty()).map_or(&[], |it| it)
+}
+
+/// What choosing a device on the page adds to its id. A profile's default cannot change, because
+/// stored links rely on it, so a new link names the usual size.
+pub fn usual_size(device: &Device) -> Keys {
+    device.usual_memory_gb.iter().map(|gb| (MEMORY.name, gb.to_string())).collect()
 }
 
 /// The profiles that a driver's or a person's name for a chip can mean, with all their engines.

@@ -175,8 +175,17 @@ fn read_compared(reader: &mut Reader) -> Vec<Compared> {
 
 impl Compared {
     pub fn profile(device: &Device) -> Self {
-        let keys = Keys::default().with(DEVICE.name, &device.id);
-        Self { id: device.id.clone(), name: device.name.clone(), keys }
+        Self::with_keys(device, Keys::default().with(DEVICE.name, &device.id))
+    }
+
+    /// A device as these keys gave it. Another size of a profile says so, to tell the two apart.
+    pub fn with_keys(device: &Device, keys: Keys) -> Self {
+        let is_profile = device.id != CUSTOM && keys.get(device::NAME.name).is_none();
+        let name = match keys.get(device::MEMORY.name).filter(|_| is_profile) {
+            Some(gb) => format!("{} with {gb} GB", device.name),
+            None => device.name.clone(),
+        };
+        Self { id: device.id.clone(), name, keys }
     }
 
     /// Whether it is a custom or edited device, which no id names.
@@ -188,7 +197,7 @@ impl Compared {
         let mut reader = Reader::new(typed);
         let device = device::read(&mut reader);
         let reading = reader.finish(device::KEYS);
-        let compared = Self { id: device.id, name: device.name, keys: reading.written };
+        let compared = Self::with_keys(&device, reading.written);
         reading.problems.into_iter().next().map_or(Ok(compared), Err)
     }
 }

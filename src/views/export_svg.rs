@@ -37,10 +37,9 @@ impl Command for ExportSvgCommand {
         let link = scenario.with(&change)?.link();
         let theme =
             if scenario.value(&display::THEME) == "dark" { Theme::Dark } else { Theme::Light };
-        let (answer, caption) = &match panel.caption {
-            Some(own) => (String::new(), own.to_owned()),
-            None => (answer(view, scenario, session), caption(view, scenario)),
-        };
+        let answer =
+            &if panel.stands_alone { String::new() } else { answer(view, scenario, session) };
+        let caption = &panel.caption.map_or_else(|| caption(view, scenario), str::to_owned);
         let sheet = Sheet { title: panel.title, answer, caption, link: &link, theme };
         Ok(Export {
             text: export::svg(&report, &sheet),

@@ -69,6 +69,9 @@ fn is_in_force(Field { key, value, .. }: &Field, keys: &Keys) -> bool {
 fn mark_changes(settings: &mut [Group], scenario: &Scenario) {
     let mut chosen = Keys::default();
     chosen.extend(scenario.keys.iter().filter(|(name, _)| PROFILES.contains(name)));
+    if scenario.keys.get(device::MEMORY.name).is_some() {
+        chosen.extend(device::usual_size(&scenario.device).iter());
+    }
     let untouched = Scenario::salvage(&chosen).0.keys;
     for part in settings.iter_mut().flat_map(|it| it.parts.iter_mut().chain(&mut it.folded)) {
         if let Part::Fields(fields) = part {

@@ -44,6 +44,8 @@ pub struct Panel {
     pub within: Option<&'static str>,
     /// Its caption, if what it shows is not the reader's scenario.
     pub caption: Option<&'static str>,
+    /// Whether it answers a question of its own, so that its view's headline would mislead.
+    pub stands_alone: bool,
     /// An empty report hides the panel.
     pub build: fn(&Scenario, &mut Session) -> Result<Report, Problem>,
 }
@@ -74,6 +76,7 @@ impl Panel {
             applies: |_| true,
             within: None,
             caption: None,
+            stands_alone: false,
             build,
         }
     }
@@ -91,7 +94,11 @@ impl Panel {
     }
 
     pub const fn captioned(self, caption: &'static str) -> Self {
-        Self { caption: Some(caption), ..self }
+        Self { caption: Some(caption), ..self.standing_alone() }
+    }
+
+    pub const fn standing_alone(self) -> Self {
+        Self { stands_alone: true, ..self }
     }
 }
 

@@ -39,7 +39,7 @@ pub fn screen(typed: &Keys, session: &mut Session) -> Screen {
     problems.extend(unknown);
     // Only an embed states its answer during a drag.
     let own_caption = embedded.and_then(|panel| panel.caption);
-    let is_stated = own_caption.is_none() && (embedded.is_some() || session.sketch.is_none());
+    let is_stated = embedded.map_or(session.sketch.is_none(), |panel| !panel.stands_alone);
     let answer = if is_stated { answer(view, &scenario, session) } else { String::new() };
     Screen {
         link: scenario.link_with(typed, &problems),

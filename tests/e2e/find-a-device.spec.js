@@ -83,3 +83,31 @@ test("with the memory that its name says", async ({ rafter, page }) => {
   await rafter.settled();
   expect(await rafter.keys()).toMatchObject({ "device.memory_gb": "16", "compare.own1": "raspberry-pi-5/memory_gb:8" });
 });
+
+test("with its usual memory if its name says none", async ({ rafter, page }) => {
+  await rafter.open();
+  await rafter.view("Pick");
+  await rafter.input("device").click();
+  await page.keyboard.type("MacBook Air M2");
+  await page.keyboard.press("Enter");
+  await rafter.settled();
+  await page.reload();
+  await rafter.settled();
+  await expect(rafter.input("device.memory_gb")).toHaveValue("8");
+});
+
+test("in a second size, to compare with the first", async ({ rafter, page }) => {
+  await rafter.open("view=hardware&compare=rtx-4060-ti");
+  for (const typed of ["4060 ti", "4060 ti 16 gb"]) {
+    await rafter.input("compare").click();
+    await page.keyboard.type(typed);
+    await page.keyboard.press("Enter");
+    await rafter.settled();
+  }
+  await expect(page.getByRole("button", { name: /^Remove / })).toHaveText([/RTX 4060 Ti$/, /RTX 4060 Ti with 16 GB$/]);
+});
+
+test("by one field in an embed whose card has that field already", async ({ rafter, page }) => {
+  await rafter.open("embed=devices&controls=compare,max_ms");
+  for (const key of ["compare", "max_ms"]) await expect(page.locator(`[data-key="${key}"]`)).toHaveCount(1);
+});

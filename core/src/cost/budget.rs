@@ -103,6 +103,13 @@ impl Budget {
         Some(Self { objective: Objective::Decode, max_ms: 1e3 / rate, ..self })
     }
 
+    /// What a chart of speed is drawn against, and these limits with that as their objective. It is
+    /// the time limit or, where a chat has none, its speed of writing.
+    pub fn charted(self) -> (Limited, Self) {
+        let on_decode = self.on_decode().map(|restated| (Limited::TokensPerSecond, restated));
+        on_decode.unwrap_or((Limited::Objective(self.objective), self))
+    }
+
     /// The same with every time allowed to be `factor` times as long.
     #[must_use]
     pub fn slower(self, factor: f64) -> Self {

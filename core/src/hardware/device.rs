@@ -36,6 +36,10 @@ pub struct Device {
     pub memory_gb: Vec<f64>,
     /// The option in use, where that is not the last.
     pub default_memory_gb: Option<f64>,
+    /// The option that the page chooses with the device, where most owners have less than the default.
+    #[serde(skip_serializing)]
+    #[ts(skip)]
+    pub usual_memory_gb: Option<f64>,
     /// Whether `memory_gb` counts 10^9 bytes, as it does beside a reserve that the user gave.
     #[serde(skip)]
     pub memory_is_decimal: bool,

@@ -110,6 +110,11 @@ impl Search {
         Self { pace: budget.pace, margin: budget.margin, ..self.clone() }
     }
 
+    /// The same, and with that budget's objective.
+    pub fn held_to(&self, budget: &Budget) -> Self {
+        Self { objective: budget.objective, ..self.paced_by(budget) }
+    }
+
     /// The lowest loss that meets the budget, without finding the whole frontier.
     pub fn best(&self, budget: &Budget) -> Option<Found> {
         let mut goal = Best::new(self, budget, None);

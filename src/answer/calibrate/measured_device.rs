@@ -44,9 +44,19 @@ pub fn other_device(
     let Some(nearest) =
         named.iter().copied().min_by(|a, b| memory_gap(a).total_cmp(&memory_gap(b)))
     else {
-        let is_unlisted_gpu = is_default && !gpu.is_empty();
-        let refusal = || wrong_device(place, &format!("on {}", quoted(gpu)), device);
-        return if is_unlisted_gpu { Err(refusal()) } else { Ok(None) };
+        if is_default && !gpu.is_empty() {
+            return Err(wrong_device(place, &format!("on {}", quoted(gpu)), device));
+        }
+        // A table may call the right device by a name of its own, such as "robot 1".
+        warnings.extend((is_default && !name.is_empty()).then(|| {
+            Note::warning(format!(
+                "The table names {}, which Rafter does not know, so the speeds were fitted to {}. \
+                 If that is not your device, choose yours and calibrate again.",
+                quoted(name),
+                device.name
+            ))
+        }));
+        return Ok(None);
     };
     let (name, found) = (quoted(name), &nearest.name);
     warnings.push(match (is_default, named.len()) {

@@ -9,7 +9,7 @@ use crate::profiles::DEVICES;
 use crate::scenario::device::{DEVICE, PROFILES};
 use crate::scenario::hardware::{Compared, RankBy, device_keys};
 use crate::scenario::space::DESIGN;
-use crate::scenario::workload::{MAX_MS, MIN_HZ};
+use crate::scenario::workload::is_speed_limit;
 use crate::scenario::{Keys, Problem, Scenario};
 use crate::search::{Design, Found, Measure, Search};
 
@@ -23,6 +23,8 @@ pub struct Standing {
 
 #[derive(Debug)]
 pub struct Priced {
+    /// What the comparison calls the device.
+    pub name: String,
     /// The scenario on this device, and the change that leads there.
     pub scenario: Scenario,
     pub change: Keys,
@@ -68,9 +70,14 @@ impl Priced {
 /// The scenario's device, and then those that `compare` lists.
 pub fn compared(scenario: &Scenario, session: &mut Session) -> Vec<Standing> {
     let devices = with_current(scenario, scenario.hardware.compared.clone());
+    // A new least speed needs a new search, and the time limit that a chart makes of it does not.
+    let budget =
+        if session.sketch.is_some() { scenario.budget.charted().1 } else { scenario.budget };
     let priced = |device: Compared| {
         let change = remembered_change(scenario, &device.keys, session);
-        standing(scenario, device, change, &mut |search| session.best(search, &scenario.budget))
+        standing(scenario, device, change, &mut |search| {
+            session.best(&search.held_to(&budget), &budget)
+        })
     };
     devices.into_iter().map(priced).collect()
 }
@@ -128,18 +135,15 @@ fn change_to(scenario: &Scenario, device: &Keys) -> Option<Keys> {
     is_other.then(|| scenario.spelt_out(&device.clone().with("device.", "")))
 }
 
-/// The same for a drag. The time limit bears on the change only through a selected design.
+/// The same for a drag. A limit on speed bears on the change only through a selected design.
 fn remembered_change(scenario: &Scenario, device: &Keys, session: &mut Session) -> Option<Keys> {
-    let matters = |name: &str| {
-        scenario.picks.selected.is_some() || ![MAX_MS.name, MIN_HZ.name].contains(&name)
-    };
+    let matters = |name: &str| scenario.picks.selected.is_some() || !is_speed_limit(name);
     let key = [scenario.keys.iter().filter(|(name, _)| matters(name)).collect(), device.clone()];
     session.remembered(key, ONE_SCREEN, |_| change_to(scenario, device))
 }
 
 fn with_current(scenario: &Scenario, others: Vec<Compared>) -> Vec<Compared> {
-    let keys = device_keys(&scenario.keys);
-    let mut devices = vec![Compared { keys, ..Compared::profile(&scenario.device) }];
+    let mut devices = vec![Compared::with_keys(&scenario.device, device_keys(&scenario.keys))];
     for other in others {
         if devices.iter().all(|device| device.keys != other.keys) {
             devices.push(other);
@@ -157,14 +161,16 @@ fn standing(
     best: FindBest,
 ) -> Standing {
     let current = change.is_none();
-    let priced = switch_by(scenario, change).and_then(|(change, there)| price(there, change, best));
+    let priced = switch_by(scenario, change).and_then(|(change, scenario)| {
+        let (design, estimate) = price(&scenario, best)?;
+        Ok(Priced { name: device.name.clone(), scenario, change, design, estimate })
+    });
     Standing { device, current, priced }
 }
 
-fn price(scenario: Scenario, change: Keys, best: FindBest) -> Result<Priced, Problem> {
+fn price(scenario: &Scenario, best: FindBest) -> Result<(Option<Design>, Estimate), Problem> {
     if scenario.hardware.rank_by == RankBy::Model {
-        let estimate = estimate(&scenario)?;
-        return Ok(Priced { scenario, change, design: None, estimate });
+        return Ok((None, estimate(scenario)?));
     }
     let search = scenario.search()?;
     let untimed = scenario.budget.untimed();
@@ -174,6 +180,6 @@ fn price(scenario: Scenario, change: Keys, best: FindBest) -> Result<Priced, Pro
     let mut link = scenario.keys.clone();
     link.extend([(DESIGN.name, found.design.to_string())]);
     let estimate =
-        Estimate { link: link.to_string(), ..estimate_model(&scenario, &found.design.model())? };
-    Ok(Priced { scenario, change, design: Some(found.design), estimate })
+        Estimate { link: link.to_string(), ..estimate_model(scenario, &found.design.model())? };
+    Ok((Some(found.design), estimate))
 }

@@ -99,7 +99,9 @@ fn addable(binding: Binding) -> Vec<Choice> {
     if binding.field.read().key == COMPARE {
         choices = [kept_devices(binding, &choices), choices].concat();
     }
-    choices.retain(|choice| has_room && !listed.contains(&choice.value));
+    // A device that is listed can be added again with another amount of memory.
+    choices
+        .retain(|choice| has_room && (!listed.contains(&choice.value) || choice.sizes.len() > 1));
     choices
 }
 
@@ -124,6 +126,7 @@ fn add(binding: Binding, Choice { value, needs, .. }: &Choice) {
     let sized = needs.iter().next().map(|_| needs.clone().with(DEVICE.name, value));
     match kept.or(sized) {
         Some(device) => _ = compare_with(&device, listed(binding)).map(|it| binding.state.act(&it)),
+        None if listed(binding).contains(value) => {}
         None => toggle(binding, value),
     }
 }

@@ -11,7 +11,7 @@ use super::card::Cards;
 use crate::report::headline;
 use crate::ui::browser::{object, on_resize, on_window, property};
 use crate::ui::controls::Fields;
-use crate::ui::state::{PageState, page_address, use_state};
+use crate::ui::state::{PageState, find_field, page_address, use_state};
 
 #[component]
 pub fn Embedded() -> impl IntoView {
@@ -25,7 +25,10 @@ pub fn Embedded() -> impl IntoView {
     let fields = move || {
         let offered = &state.inputs.read().controls;
         let find = |key: &String| offered.iter().find(|field| field.key == *key).cloned();
-        state.listed("controls").iter().filter_map(find).collect()
+        let cards = &state.screen.read().cards;
+        let is_in_card =
+            |key: &String| cards.iter().any(|it| find_field(it.parts(), key).is_some());
+        state.listed("controls").iter().filter(|key| !is_in_card(key)).filter_map(find).collect()
     };
     let has_headline =
         move || state.screen.read().cards.iter().any(|card| headline(card.parts()).is_some());

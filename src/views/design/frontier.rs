@@ -8,8 +8,10 @@ use crate::cost::Limited;
 use crate::report::{Axis, Ink, Layer, Mark, Plot, Symbol, bytes};
 use crate::scenario::Scenario;
 use crate::search::Found;
-use crate::views::plots::{LOSS_SPAN, budget_line, error_band, speed_line};
-use crate::views::words::{objective_name, shape};
+use crate::views::plots::{
+    FRONTIER_ROOM, LOSS_SPAN, error_band, figure_and_loss, limit, limit_line, speed_axis,
+};
+use crate::views::words::shape;
 
 const TITLE: &str = "Frontier";
 pub const CARD_TITLE: &str = "Frontier: what more time would buy";
@@ -24,7 +26,7 @@ pub fn plot(
     sketch: bool,
 ) -> Option<Plot> {
     let (on, all, dense) = (curves.on, &curves.all.all, &curves.dense.all);
-    let points = |list: &[Found]| list.iter().map(|found| point(found, on)).collect();
+    let points = |list: &[Found]| list.iter().map(|found| figure_and_loss(found, on)).collect();
     let (x, y) = axes(answer, curves, scenario)?;
     let mut plot = Plot::new(TITLE, alt(answer, curves, scenario), x, y)
         .with(Layer::Cloud(points(&curves.cloud)));
@@ -32,7 +34,7 @@ pub fn plot(
     if all != dense {
         plot.layers.push(Layer::dashed("Dense only", Ink::Muted, points(dense)));
     }
-    let mark = |found: &Found| match point(found, on) {
+    let mark = |found: &Found| match figure_and_loss(found, on) {
         (x, loss) if sketch => Mark::new(x, loss, ""),
         _ => mark(found, on),
     };
@@ -52,7 +54,7 @@ pub fn plot(
         ),
     ]);
     // In front of what holds still, so that a drag need not paint that again.
-    plot.layers.extend(if on.is_rate() { speed_line(scenario) } else { budget_line(scenario) });
+    plot.layers.extend(limit_line(on, scenario));
     plot.layers.extend(singled_out(answer, on, scenario));
     Some(plot)
 }
@@ -64,7 +66,7 @@ fn singled_out(answer: &DesignAnswer, on: Limited, scenario: &Scenario) -> Vec<L
     let is_best = |found: &Found| answer.is_recommended(found);
     let mut layers = Vec::new();
     if let Some(best) = answer.recommended {
-        let (x, loss) = point(&best, on);
+        let (x, loss) = figure_and_loss(&best, on);
         let slow = on.figure(&answer.search.held(scenario.budget.margin, &best));
         if scenario.has_margin() && limit(on, scenario).is_some() {
             let tip = format!(
@@ -114,21 +116,13 @@ fn singled_out(answer: &DesignAnswer, on: Limited, scenario: &Scenario) -> Vec<L
     layers
 }
 
-fn point(found: &Found, on: Limited) -> (f64, f64) {
-    (on.figure(&found.cost.time), found.loss)
-}
-
 fn place_of_model(answer: &DesignAnswer, on: Limited) -> f64 {
     let Comparison { model, ms, .. } = &answer.comparison;
     if on.is_rate() { 1e3 / model.decode.step_ms } else { *ms }
 }
 
-fn limit(on: Limited, scenario: &Scenario) -> Option<f64> {
-    scenario.budget.speed_limits().find(|it| it.on == on).map(|it| it.figure)
-}
-
 fn mark(found: &Found, on: Limited) -> Mark {
-    let (x, loss) = point(found, on);
+    let (x, loss) = figure_and_loss(found, on);
     let tip = format!("{}\n{}", shape(&found.design), costs(on, x, found.cost.memory().0, loss));
     Mark::new(x, loss, tip).on_click(select(&found.design))
 }
@@ -155,25 +149,19 @@ fn axes(answer: &DesignAnswer, curves: &Curves, scenario: &Scenario) -> Option<(
         .flatten()
         .chain(&answer.pinned)
         .filter(|it| answer.shares_vocabulary(it))
-        .map(|found| point(found, on));
+        .map(|found| figure_and_loss(found, on));
     let model = answer.comparison.loss.map(|loss| (place_of_model(answer, on), loss));
     let corners = [
-        (point(fastest, on).0, fastest.loss.min(lowest.loss + LOSS_SPAN)),
-        (limit(on, scenario).unwrap_or(point(lowest, on).0), lowest.loss),
+        (figure_and_loss(fastest, on).0, fastest.loss.min(lowest.loss + LOSS_SPAN)),
+        (limit(on, scenario).unwrap_or(figure_and_loss(lowest, on).0), lowest.loss),
     ];
     let (mut across, mut loss) = ([f64::INFINITY, 0.0], [f64::INFINITY, f64::NEG_INFINITY]);
     for (x, y) in kept.chain(model).chain(corners) {
         (across, loss) = ([across[0].min(x), across[1].max(x)], [loss[0].min(y), loss[1].max(y)]);
     }
     let tenths = [((loss[0] - 0.03) * 10.0).floor(), ((loss[1] + 0.02) * 10.0).ceil()];
-    // The labels of the lowest losses need room at the slow end.
-    let x = if on.is_rate() {
-        Axis::log("Tokens a second", "").within(across[0] / 1.6, across[1] * 1.15)
-    } else {
-        Axis::log(objective_name(on.objective()), "ms").within(across[0] / 1.15, across[1] * 1.6)
-    };
     Some((
-        x,
+        speed_axis(on, across, FRONTIER_ROOM),
         Axis::linear("Predicted loss (lower is better)", "")
             .within(tenths[0] / 10.0, tenths[1] / 10.0),
     ))
@@ -184,7 +172,7 @@ fn alt(answer: &DesignAnswer, curves: &Curves, scenario: &Scenario) -> String {
     let finding = answer.recommended.map_or_else(
         || format!("None is within {budgets}."),
         |best| {
-            let (x, loss) = point(&best, curves.on);
+            let (x, loss) = figure_and_loss(&best, curves.on);
             format!(
                 "The recommended design within {budgets} is {}, at {} with a loss of {loss:.3}.",
                 shape(&best.design),

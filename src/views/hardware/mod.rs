@@ -22,12 +22,13 @@ pub const PANELS: &[Panel] = &[
         summary::report(&compared_by_merit(scenario, session), scenario)
     }),
     Panel::new("devices", overlay::TITLE, Layout::Full, overlay::report),
-    Panel::new("map", map::TITLE, Layout::Half, map::report).slow_if(|_| true),
-    Panel::new("size", size::TITLE, Layout::Half, size::panel).slow_if(|_| true),
+    Panel::new("map", map::TITLE, Layout::Half, map::report).slow_if(|_| true).standing_alone(),
+    Panel::new("size", size::TITLE, Layout::Half, size::panel).slow_if(|_| true).standing_alone(),
     Panel::new("ranking", table::RANKING_TITLE, Layout::Full, |scenario, session| {
         Ok(table::ranking(&ranking(scenario, session), scenario))
     })
-    .slow_if(|_| true),
+    .slow_if(|_| true)
+    .standing_alone(),
 ];
 
 pub const DESIGN_REMEDIES: &[Panel] =

@@ -28,15 +28,12 @@ pub fn report(standings: &[Standing], scenario: &Scenario) -> Result<Report, Pro
     let mut all_badges = Vec::new();
     let mut notes = warnings::common(scenario, &scenario.evaluator()?);
     let mut of_winner = None;
-    if let Some(Priced { scenario, design, estimate, .. }) = passing.first() {
+    if let Some(Priced { name, scenario, design, estimate, .. }) = passing.first() {
         let model = design.map_or_else(|| scenario.subject(), |it| Cow::Owned(it.model()));
         let memory = estimate.memory.usable_bytes;
         let verdict = badges::verdict(estimate, estimate.judgement, memory, scenario);
         // The badges and the figures are the winner's, which need not be the user's own device.
-        all_badges.push(Badge {
-            label: format!("{} meets every limit", scenario.device.name),
-            ..verdict
-        });
+        all_badges.push(Badge { label: format!("{name} meets every limit"), ..verdict });
         all_badges.push(badges::speed(estimate, scenario));
         notes.extend(design.and(estimate.loss_note.clone()));
         of_winner = Some(Part::Figures(figures(estimate, &model, scenario, design.is_some())));
@@ -167,5 +164,5 @@ fn these(all: &[Standing]) -> String {
 }
 
 fn name(priced: &Priced) -> &str {
-    &priced.scenario.device.name
+    &priced.name
 }

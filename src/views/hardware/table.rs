@@ -49,7 +49,7 @@ pub fn finding(standings: &[Standing], scenario: &Scenario) -> String {
     let passing = standings.iter().filter_map(Standing::within_budget).count();
     let own = standings.iter().position(|it| it.current).filter(|&place| place < passing);
     let place = own.map_or_else(String::new, |place| {
-        format!(", and {} is number {}", scenario.device.name, place + 1)
+        format!(", and {} is number {}", standings[place].device.name, place + 1)
     });
     let subject = match scenario.hardware.rank_by {
         RankBy::Loss => "have a design within the budget; the lowest loss is first".to_owned(),

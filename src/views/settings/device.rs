@@ -11,10 +11,10 @@ use crate::report::{
 };
 use crate::scenario::device::{
     BANDWIDTH, CUSTOM, DEVICE, ENGINE, FP4, FP8, FP16, FP32, INT8, KEYS, MEMORY, NAME, PEAKS,
-    POWER, PROFILES, RESERVE, aliases, engines,
+    POWER, PROFILES, RESERVE, aliases, engines, usual_size,
 };
 use crate::scenario::hardware::{COMPARE, MAX_COMPARED};
-use crate::scenario::{Key, Keys, Scenario};
+use crate::scenario::{Key, Scenario};
 use crate::text;
 
 pub fn device(scenario: &Scenario) -> Group {
@@ -68,9 +68,15 @@ fn choice(device: &Device) -> Choice {
     }
 }
 
+/// The same with its usual memory, for the device that the user has.
+fn own_choice(device: &Device) -> Choice {
+    let default_memory_gb = device.usual_memory_gb.or(device.default_memory_gb);
+    Choice { needs: usual_size(device), ..choice(&Device { default_memory_gb, ..device.clone() }) }
+}
+
 /// The picker's one entry for a chip with several engines, which selects this engine.
 fn chip_choice(device: &Device) -> Choice {
-    let mut choice = Choice { label: device.chip.clone(), ..choice(device) };
+    let mut choice = Choice { label: device.chip.clone(), ..own_choice(device) };
     choice.aliases.extend(engines(device).map(|it| it.name.clone()));
     choice.gpu = engines(device).find(|it| it.engine == ChipEngine::Gpu).map(|it| it.id.clone());
     let labels: Vec<_> = engines(device).map(|it| it.engine.name()).collect();
@@ -114,7 +120,7 @@ pub fn rate(value: f64, unit: &str) -> String {
 pub fn picker(scenario: &Scenario) -> Field {
     static ENTRIES: LazyLock<Vec<Choice>> = LazyLock::new(|| {
         let entry = |device: &Device| match usual_engine(device) {
-            None => Some(choice(device)),
+            None => Some(own_choice(device)),
             Some(usual) => (usual.id == device.id).then(|| chip_choice(device)),
         };
         let custom = Choice {
@@ -167,9 +173,11 @@ fn memory_options(scenario: &Scenario, profile: &Device) -> Field {
 }
 
 fn provenance(scenario: &Scenario, profile: &Device) -> Vec<Part> {
-    let mut parts = Vec::new();
-    if KEYS[1..].iter().any(|key| scenario.keys.get(key.name).is_some()) {
-        let action = Action::Change(Keys::default().with("device.", ""));
+    let (mut parts, size) = (Vec::new(), usual_size(profile));
+    let is_edited =
+        |key: &Key| scenario.keys.get(key.name).is_some_and(|it| size.get(key.name) != Some(it));
+    if KEYS[1..].iter().any(is_edited) {
+        let action = Action::Change(size.with("device.", ""));
         parts.push(Part::Buttons(vec![Button { label: "Restore the profile".to_owned(), action }]));
     }
     let effective = if scenario.device.peak_is_effective {
@@ -191,6 +199,11 @@ fn provenance(scenario: &Scenario, profile: &Device) -> Vec<Part> {
 pub fn others(scenario: &Scenario) -> Field {
     let compared = &scenario.hardware.compared;
     let mut choices = choices();
+    for listed in choices.iter_mut().filter(|it| compared.iter().any(|other| other.id == it.value))
+    {
+        "Already compared. To add another size, type it too, as in “16 GB”"
+            .clone_into(&mut listed.detail);
+    }
     choices.extend(compared.iter().filter(|it| it.is_own()).map(|own| Choice {
         value: own.id.clone(),
         label: own.name.clone(),

@@ -7,11 +7,11 @@ use rafter::hardware::DeviceClass;
 use rafter::profiles::DEVICES;
 use rafter::report::{Layer, Part, Value};
 use rafter::scenario::Scenario;
-use rafter::views::Command;
 use rafter::views::hardware::{CompareCommand, RankCommand};
+use rafter::views::{self, Command};
 
 use super::{SMALL_SPACE, best, clicked, panel, table};
-use crate::support::{assert_close, scenario};
+use crate::support::{assert_close, keys, scenario};
 
 fn names(scenario: &Scenario) -> Vec<String> {
     compared(scenario, &mut Session::default()).into_iter().map(|it| it.device.name).collect()
@@ -197,5 +197,55 @@ fn a_ranked_designs_link_gives_its_estimate() {
         let row = standing.priced.unwrap().estimate;
         let again = rafter::answer::estimate(&scenario(&row.link)).unwrap();
         assert_eq!((again.total_ms, again.loss), (row.total_ms, row.loss));
+    }
+}
+
+#[test]
+fn two_sizes_of_one_card_have_different_names() {
+    let scenario =
+        scenario("device=rtx-4060-ti&compare=own1&compare.own1=rtx-4060-ti/memory_gb:16");
+    let names = names(&scenario);
+    assert_eq!(names[1], format!("{} with 16 GB", names[0]));
+}
+
+#[test]
+fn a_chat_is_drawn_against_its_least_speed_and_a_drag_draws_the_same() {
+    for (rank_by, least) in [("loss", 40.0), ("loss", 150.0), ("model", 40.0)] {
+        let chat = scenario(&format!("workload=chat&rank_by={rank_by}&min_tokens_per_s={least}"));
+        let mut dragging = Session::default();
+        dragging.sketch = Some(Vec::new());
+        let [whole, sketched] = [Session::default(), dragging].map(|mut session| {
+            let mut report = views::panel("devices", &chat, &mut session).unwrap();
+            report.retain(|part| matches!(part, Part::Chart(_)));
+            report
+        });
+        assert_eq!(whole, sketched);
+        let Part::Chart(plot) = &whole[0] else { unreachable!() };
+        let (mut line, mut speeds) = (None, Vec::new());
+        for layer in &plot.layers {
+            match layer {
+                Layer::Budget { x, key, .. } => line = Some((*x, key.as_deref())),
+                Layer::Marks { marks, .. } => speeds.push(marks[0].x),
+                _ => {}
+            }
+        }
+        assert_eq!(line, Some((least, Some("min_tokens_per_s"))));
+        let standings = compared(&chat, &mut Session::default());
+        assert_eq!(speeds.len(), standings.len());
+        for (drawn, standing) in speeds.into_iter().zip(standings) {
+            let there = scenario(&standing.priced.unwrap().estimate.link);
+            assert_close(drawn, 1e3 / estimate(&there).unwrap().decode.step_ms, 1e-9);
+        }
+    }
+}
+
+#[test]
+fn an_embed_carries_the_comparisons_headline_only_on_the_comparison() {
+    for (card, is_carried) in
+        [("devices", true), ("ranking", false), ("size", false), ("map", false)]
+    {
+        let screen = views::screen(&keys(&format!("embed={card}")), &mut Session::default());
+        assert_eq!(!screen.answer.is_empty(), is_carried, "{card}");
+        assert!(screen.caption.contains("Jetson AGX Orin"));
     }
 }

@@ -26,6 +26,9 @@ fn every_profile_is_listed_sourced_and_plausible() {
         assert!(DEVICES[&device.board].board.is_empty(), "{id}");
         assert!(device.bandwidth_gb_s > 0.0 && device.memory_gb.is_sorted(), "{id}");
         assert!(device.memory_in_use_gb().is_some_and(|gb| device.memory_gb.contains(&gb)), "{id}");
+        let is_smaller =
+            |gb| device.memory_gb.contains(&gb) && Some(gb) < device.memory_in_use_gb();
+        assert!(device.usual_memory_gb.is_none_or(is_smaller), "{id}");
         assert_eq!(device.pcie_gb_s.is_some(), device.class == Some(DeviceClass::Gpu), "{id}");
         assert_ne!(engines(device).count(), 1, "{id} is alone on its chip");
         assert!(engines(device).filter(|it| !it.aliases.is_empty()).count() <= 1, "{id}");

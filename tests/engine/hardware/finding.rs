@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use rafter::answer::Session;
 use rafter::answer::list::list;
 use rafter::report::{Choice, Control, Field, Part, matching, own_gpu};
-use rafter::scenario::Scenario;
 use rafter::scenario::device::{PROFILES, aliases, named_in};
+use rafter::scenario::{Scenario, Step};
 use rafter::views::screen;
 
 use crate::support::{keys, scenario, seeded};
@@ -200,4 +200,34 @@ fn neither_case_nor_stray_spaces_change_what_is_found() {
         let sloppy = format!("\u{a0}{}\t", query.to_uppercase().replace(' ', "  "));
         prop_assert_eq!(found(&choices, &sloppy), found(&choices, &query));
     });
+}
+
+#[test]
+fn a_device_that_is_chosen_has_its_usual_memory_and_a_stored_link_keeps_the_default() {
+    let choices = picker("device");
+    for (query, usual, stored) in [
+        ("MacBook Air M2", 8.0, 24.0),
+        ("Mac mini M4", 16.0, 32.0),
+        ("Galaxy S25", 12.0, 16.0),
+        ("Raspberry Pi 5", 8.0, 16.0),
+        ("RTX 4090", 24.0, 24.0),
+    ] {
+        let Choice { value, needs, .. } = matching(&choices, query)[0].choice;
+        let chosen = scenario("").with(&needs.clone().with("device", value)).unwrap();
+        assert_eq!(scenario(&chosen.link()).device.memory_in_use_gb(), Some(usual), "{query}");
+        assert_eq!(
+            scenario(&format!("v=1&device={value}")).device.memory_in_use_gb(),
+            Some(stored)
+        );
+    }
+}
+
+#[test]
+fn the_usual_memory_does_not_count_as_the_users_own_setting() {
+    for (gb, is_own) in [(8, false), (4, true)] {
+        let link = format!("device=raspberry-pi-5&device.memory_gb={gb}");
+        assert_eq!(fields(&link, "device.memory_gb")[0].changed, is_own);
+        let lost = Step::change(&scenario(&link).keys, &keys("device=raspberry-pi-4")).lost;
+        assert_eq!(lost.iter().any(|it| it.contains("Your own figures")), is_own, "{lost:?}");
+    }
 }

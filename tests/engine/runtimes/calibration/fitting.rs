@@ -310,3 +310,13 @@ fn real_output_is_calibrated_on() {
         }
     }
 }
+
+#[test]
+fn a_table_that_names_an_unknown_device_says_which_one_was_fitted() {
+    let table = "device,model,weights,test,tokens_per_s\nAcme X9,qwen3-4b,q4_k_m,tg128,25";
+    let is_said = |keys| {
+        let warnings = run(keys, table).unwrap().warnings;
+        warnings.iter().any(|it| it.words.contains("Acme X9") && it.words.contains("AGX Orin"))
+    };
+    assert!(is_said("") && !is_said("device=jetson-agx-thor"));
+}
