@@ -21,6 +21,7 @@ const GESTURES = [
   { name: "dragging it across four devices' frontiers", view: "hardware", card: "devices" },
   { name: "dragging the least speed of a pick", view: "pick", card: "quality" },
   { name: "dragging the least speed of a chat's design", view: "design&workload=chat", card: "frontier" },
+  { name: "dragging a chat's least speed across four devices", view: "hardware&workload=chat", card: "devices" },
   // Nothing on the page drags the request, so this shows what a slider for it would cost.
   { name: "a new prompt length, and so a new search, every frame", view: "design", card: "frontier", retypes: "prompt" },
 ];

@@ -7,6 +7,7 @@ import { MILLION } from "../tests/e2e/support/scenarios.js";
 import { megabytes, quantile, rounded } from "./figure.js";
 
 /** @import { Figure, Page, Site } from "./figure.js" */
+/** @typedef {Awaited<ReturnType<typeof time>>[0]} Run */
 
 const powers = (/** @type {number} */ from, /** @type {number} */ to) =>
   Array.from({ length: to - from + 1 }, (_, at) => 2 ** (from + at));
@@ -72,7 +73,7 @@ async function time(page, scenarios, calls) {
 async function recommending(page) {
   const times = await page.evaluate(async (scenario) => {
     const { recommend } = await import(location.href);
-    return Array.from({ length: 11 }, () => {
+    return Array.from({ length: 5 }, () => {
       const start = performance.now();
       recommend(scenario);
       return performance.now() - start;
@@ -106,15 +107,19 @@ function against(measure, ms, numpyMs, most) {
 export async function* search(page, site) {
   await page.goto(`${site.url}api/rafter.js`);
   // By turns, so that a slow spell of the machine falls on both.
+  /** @type {{ baseline: ReturnType<typeof numpy>, own: Run, pooled: Run, large: Run[], recommendMs: number }[]} */
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
     const baseline = numpy();
     const [[own], [pooled]] = [await time(page, [MILLION], 41), await time(page, [POOLED], 21)];
-    rounds.push({ baseline, own, pooled, large: await time(page, [HALF_BILLION, { ...HALF_BILLION, law: "pooled" }], 3) });
+    const large = await time(page, [HALF_BILLION, { ...HALF_BILLION, law: "pooled" }], 3);
+    rounds.push({ baseline, own, pooled, large, recommendMs: await recommending(page) });
   }
+  // Other work on the machine only ever adds time, so the quickest round counts, for numpy too.
+  const quickest = (/** @type {(round: (typeof rounds)[0]) => number} */ ms) => Math.min(...rounds.map(ms));
   const [{ baseline, own }] = rounds;
-  const million = { ...own, ms: quantile(rounds.map((it) => it.own.ms), 0.5) };
-  const numpyMs = baseline && quantile(rounds.map((it) => it.baseline?.median_ms ?? NaN), 0.5);
+  const million = { ...own, ms: quickest((it) => it.own.ms) };
+  const numpyMs = baseline && quickest((it) => it.baseline?.median_ms ?? NaN);
   if (baseline) assert.equal(million.points, baseline.frontier.length);
   yield {
     measure: "numpy reference, `million` space",
@@ -127,7 +132,7 @@ export async function* search(page, site) {
     met: numpyMs ? numpyMs >= 16 * million.ms : undefined,
   };
   yield { measure: "the same, first call", result: `${rounded(million.first)} ms` };
-  const pooledMs = quantile(rounds.map((it) => it.pooled.ms), 0.5);
+  const pooledMs = quickest((it) => it.pooled.ms);
   yield {
     measure: "the same space under the pooled law, with its recommended design",
     result: `${rounded(pooledMs)} ms${numpyMs ? `, ${rounded(numpyMs / pooledMs)}× faster` : ""}`,
@@ -148,7 +153,7 @@ export async function* search(page, site) {
 
   for (const [at, law] of ["paper's", "pooled"].entries()) {
     const { designs } = rounds[0].large[at];
-    const ms = quantile(rounds.map((it) => it.large[at].ms), 0.5);
+    const ms = quickest((it) => it.large[at].ms);
     assert.ok(designs >= 5e8, `only ${designs} designs`);
     yield against(`${designs.toLocaleString("en")} designs under the ${law} law`, ms, numpyMs, 2);
   }
@@ -159,5 +164,6 @@ export async function* search(page, site) {
     target: "< 256 MB",
     met: bytes < 256e6,
   };
-  yield against("`recommend` over the whole catalogue, on a 12 GB card with its host", await recommending(page), numpyMs, 3);
+  const recommendMs = quickest((it) => it.recommendMs);
+  yield against("`recommend` over the whole catalogue, on a 12 GB card with its host", recommendMs, numpyMs, 3);
 }

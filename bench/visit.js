@@ -13,7 +13,7 @@ const LINKS = ["", "view=pick", "view=model&workload=pi0.5&device=jetson-agx-tho
 const CONNECTION = { offline: false, latency: 50, downloadThroughput: 10e6 / 8, uploadThroughput: 10e6 / 8 };
 const MOST_BYTES = 1_300_000;
 const MOST_MS = 2500;
-const VISITS = 3;
+const VISITS = 5;
 
 function compressedSite() {
   const folder = scratch();
@@ -48,13 +48,13 @@ async function timeToAnswer(opener, address) {
  */
 export async function* visit(page) {
   const site = await serve(compressedSite());
-  const medians = [];
-  for (const link of LINKS) {
-    const times = [];
-    while (times.length < VISITS) times.push(await timeToAnswer(page, `${site.url}#${link}`));
-    medians.push(quantile(times, 0.5));
+  // By turns, so that a slow spell of the machine cannot fall on all the visits of one link.
+  const times = LINKS.map(() => Array(VISITS));
+  for (let round = 0; round < VISITS; round++) {
+    for (const [at, link] of LINKS.entries()) times[at][round] = await timeToAnswer(page, `${site.url}#${link}`);
   }
   site.close();
+  const medians = times.map((ofLink) => quantile(ofLink, 0.5));
 
   const bytes = gzippedBytes("dist", site.requested);
   const kilobytes = (/** @type {number} */ bytes) => `${Math.round(bytes / 1000).toLocaleString("en")} kB`;

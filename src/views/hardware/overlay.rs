@@ -131,6 +131,6 @@ fn span(figures: impl Iterator<Item = f64>) -> [f64; 2] {
 fn marked(device: usize, mark: Mark, [central, held]: [f64; 2]) -> impl Iterator<Item = Layer> {
     let ink = Ink::Series(device as u8);
     let line = vec![(central, mark.y), (held, mark.y)];
-    let margin = (held != central).then(|| Layer::dashed("", ink, line));
+    let margin = ((held - central).abs() > 0.0).then(|| Layer::dashed("", ink, line));
     margin.into_iter().chain([Layer::marks(ink, Symbol::nth(device), vec![mark.sized(5.5)])])
 }
