@@ -14,6 +14,8 @@ use crate::scenario::Scenario;
 
 /// The fewest points of quality for which it is worth changing anything.
 pub const WORTHWHILE: f64 = 1.0;
+/// The most quality that is given up to be sure that a model loads. It is within the index's error.
+const FOR_ROOM: f64 = CLOSE / 2.0;
 /// How much longer a slightly eased limit lets things take and, if that buys nothing, the most.
 const EASED: [f64; 2] = [1.25, 2.0];
 
@@ -89,7 +91,7 @@ impl Entry {
     pub fn best(&self, budget: &Budget) -> Option<&Candidate> {
         let rank = |it: &Candidate| match it.timed.judgement(budget) {
             judgement if judgement.passes() => match it.quality(Mode::Direct) {
-                Some(quality) if it.timed.is_narrow_fit() => (0, quality.cost + WORTHWHILE),
+                Some(quality) if it.timed.is_narrow_fit() => (0, quality.cost + FOR_ROOM),
                 Some(quality) => (0, quality.cost),
                 None => (0, (it.weights.main().bits() - 4.5).abs()),
             },
@@ -126,7 +128,7 @@ impl Contender<'_> {
     /// but as good. `lesser` are those of no higher quality, the best first.
     fn has_stand_in(&self, lesser: &[Self], budget: &Budget) -> bool {
         let mut near =
-            lesser.iter().take_while(|it| it.quality.value() > self.quality.value() - WORTHWHILE);
+            lesser.iter().take_while(|it| it.quality.value() > self.quality.value() - FOR_ROOM);
         self.candidate.timed.is_narrow_fit()
             && near.any(|it| {
                 it.is_same_model(self)

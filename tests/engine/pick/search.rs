@@ -42,7 +42,7 @@ fn assert_is_brute_force(common: &str, settings: &[String]) {
         }
         let has_stand_in = |it: &(f64, f64)| {
             let mut sure = formats.iter().filter(|(_, is_narrow)| !is_narrow);
-            sure.any(|(by, _)| by.0 > it.0 - 1.0 && by.1 >= it.1)
+            sure.any(|(by, _)| by.0 > it.0 - 2.5 && by.1 >= it.1)
         };
         let kept = formats.iter().filter(|(it, is_narrow)| !(*is_narrow && has_stand_in(it)));
         all.extend(kept.map(|it| it.0));
@@ -83,6 +83,7 @@ fn a_format_that_may_not_load_gives_way_to_one_that_is_all_but_as_good() {
     let (narrow, free) = (recommended(&format!("{card}&weights=q4_k_m")), recommended(card));
     assert!(may_not_load(&narrow.warnings) && !may_not_load(&free.warnings));
     assert_eq!(free.picks[0].model, narrow.picks[0].model);
+    assert!(!may_not_load(&recommended("device=apple-m2-10c&device.memory_gb=8").warnings));
 }
 
 #[test]
