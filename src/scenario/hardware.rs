@@ -10,6 +10,7 @@ use super::{Key, Keys, Kind, Problem, Reader};
 use crate::hardware::Device;
 use crate::hardware::DeviceClass;
 
+pub const VIEW: &str = "hardware";
 /// Beside the scenario's own device.
 pub const MAX_COMPARED: usize = 5;
 const NONE: &str = "none";

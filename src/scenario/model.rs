@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::key::{Counted, readings, two_readings};
-use super::{Key, Keys, Kind, Reader, Scenario, display};
+use super::{Key, Keys, Kind, Reader, Scenario, calibration, display, hardware, space};
 use crate::formats::family::Family;
 use crate::formats::text::printable;
 use crate::hardware::Runtime;
@@ -99,9 +99,7 @@ pub fn read(reader: &mut Reader, runtime: &Runtime, default_weights: &str) -> (M
         reader.optional::<String>(&TYPE).map(|it| tidy_name(&it).to_ascii_lowercase());
     model.family = typed_family.or_else(|| Some(preset?.family.clone()));
     model.file = reader.optional::<FileTypes>(&FILE);
-    // Every other view times new designs in the same format.
-    let is_subject = reader.peek(display::VIEW.name) == Some(VIEW);
-    let released = preset.filter(|_| is_subject).and_then(|it| own_format(it, runtime));
+    let released = brought_format(reader.typed(), runtime);
     let stored = model.file.as_ref().map(|file| &file.format).or(released).map(Format::to_string);
     let weights = format(reader, &WEIGHTS, stored.as_deref().unwrap_or(default_weights));
     (model, Formats { weights, cache: format(reader, &KV, KV.default).main() })
@@ -215,6 +213,19 @@ fn names(formats: &[Format]) -> Vec<[String; 2]> {
 
 fn choices(names: &'static Names) -> Vec<(&'static str, &'static str)> {
     names.iter().map(|[id, label]| (id.as_str(), label.as_str())).collect()
+}
+
+/// The own format of the model that these keys ask about. A model that only stands beside new
+/// designs brings none, because the designs are timed in the same format.
+pub(super) fn brought_format(keys: &Keys, runtime: &Runtime) -> Option<&'static Format> {
+    let value = |key: &Key| key.canonical(keys.get(key.name)?).ok();
+    let is_subject = match value(&display::VIEW)?.as_str() {
+        VIEW | calibration::VIEW => true,
+        hardware::VIEW => value(&hardware::RANK_BY)?.parse() == Ok(hardware::RankBy::Model),
+        _ => false,
+    };
+    let preset = MODELS.get(&value(&MODEL)?)?;
+    own_format(preset, runtime).filter(|_| is_subject && value(&space::DESIGN).is_none())
 }
 
 /// The format in which a preset is run whatever the runtime's usual one, if it has such a format.

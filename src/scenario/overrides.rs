@@ -2,7 +2,7 @@
 
 use super::display::VIEW;
 use super::model::{self, MODEL};
-use super::{KEYS, Keys, VERSION, pick};
+use super::{KEYS, Keys, VERSION, hardware, pick};
 
 /// Choices that the page makes afresh for a new device or law, but that a script expects to keep.
 const KEPT: [&str; 3] = ["runtime", "weights", "target_loss"];
@@ -51,6 +51,12 @@ impl Keys {
         if typed.get(MODEL.name).is_some() && typed.get(VIEW.name).is_none() {
             self.extend([(VIEW.name, model::VIEW)]);
         }
+        self
+    }
+
+    /// The same keys, asking what the Hardware view does.
+    pub fn about_devices(mut self) -> Self {
+        self.extend([(VIEW.name, hardware::VIEW)]);
         self
     }
 

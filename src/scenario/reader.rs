@@ -121,6 +121,10 @@ impl Reader {
         self.typed.get(name)
     }
 
+    pub fn typed(&self) -> &Keys {
+        &self.typed
+    }
+
     /// Whether the link, as written so far, names this key.
     pub fn holds(&self, name: &str) -> bool {
         self.written.get(name).is_some()

@@ -27,14 +27,15 @@ impl Command for ExportSvgCommand {
             let message = format!("`{}` has nothing to show for this scenario", panel.id);
             return Err(Problem::new(display::CHART.name, message));
         }
-        let mut change = Keys::default().with(display::VIEW.name, view.id);
+        let mut change = Keys::default();
         for key in [display::CHART, display::EMBED, display::CONTROLS, display::THEME] {
             change.set(key.name, "");
         }
         if let Some(fold) = panel.within.or((panel.layout == Layout::Fold).then_some(panel.id)) {
             change.set(display::OPEN.name, fold);
         }
-        let link = scenario.with(&change)?.link();
+        // A change of view could change the inputs too, and the link must open this very chart.
+        let link = scenario.with(&change)?.link_to(view.id);
         let theme =
             if scenario.value(&display::THEME) == "dark" { Theme::Dark } else { Theme::Light };
         let answer =

@@ -7,7 +7,7 @@ use super::{Priced, Standing};
 use crate::answer::{Estimate, warnings};
 use crate::report::Note;
 use crate::scenario::runtime::RUNTIME;
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Problem, Scenario, hardware};
 
 #[derive(Debug, Serialize, TS)]
 pub struct Ranking {
@@ -45,7 +45,7 @@ pub struct RankedDevice {
 impl Ranking {
     pub fn new(standings: Vec<Standing>, scenario: &Scenario) -> Result<Self, Problem> {
         Ok(Self {
-            link: scenario.link_to("hardware"),
+            link: scenario.link_to(hardware::VIEW),
             warnings: warnings::common(scenario, &scenario.evaluator()?),
             devices: standings.iter().map(RankedDevice::new).collect(),
             standings,

@@ -14,7 +14,7 @@ use crate::profiles::DEVICES;
 use crate::report::{Note, grouped};
 use crate::scenario::device::{DEVICE, MEMORY, PROFILES, engines};
 use crate::scenario::display::VIEW;
-use crate::scenario::hardware::RankBy;
+use crate::scenario::hardware::{self, RankBy};
 use crate::scenario::model::{KV, WEIGHTS};
 use crate::scenario::policy::{BINS, CAMERAS, IMAGE_TOKENS, STEPS, USUAL_BINS};
 use crate::scenario::runtime::{IDEAL, RUNTIME};
@@ -72,7 +72,7 @@ impl Remedies {
         let subject = match scenario.value(&VIEW) {
             _ if scenario.names_model || scenario.picks.selected.is_some() => RankBy::Model,
             "design" => RankBy::Loss,
-            "hardware" => scenario.hardware.rank_by,
+            hardware::VIEW => scenario.hardware.rank_by,
             _ => RankBy::Model,
         };
         let warnings = warnings::common(scenario, &scenario.evaluator()?);

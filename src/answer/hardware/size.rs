@@ -9,7 +9,7 @@ use crate::answer::design::rounded_up;
 use crate::answer::{DesignRow, Rows, limits, policy, warnings};
 use crate::report::Note;
 use crate::report::{bytes, grouped, trimmed};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Problem, Scenario, hardware};
 use crate::units::Bytes;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -56,7 +56,8 @@ pub fn size(scenario: &Scenario) -> Result<Sizing, Problem> {
     let (mut chips, model) = (Chips::new(scenario)?, scenario.subject());
     chips.forget_memory();
     let target = scenario.hardware.target_loss.map_or(Target::Model(&model), Target::Loss);
-    let (link, evaluator) = (scenario.link_to("hardware"), chips.search(chips.current).evaluator);
+    let (link, evaluator) =
+        (scenario.link_to(hardware::VIEW), chips.search(chips.current).evaluator);
     let mut warnings = warnings::common(scenario, &evaluator);
     if let Target::Model(model) = target {
         policy::check(scenario, model)?;

@@ -14,7 +14,7 @@ use crate::model::{Dim, Format};
 use crate::order::Order;
 use crate::profiles::runtimes::Setup;
 use crate::scenario::display::VIEW;
-use crate::scenario::hardware::{COMPARE, Compared, device_keys};
+use crate::scenario::hardware::{self, COMPARE, Compared, device_keys};
 use crate::scenario::model::{self, WEIGHTS};
 use crate::scenario::policy::{CAMERAS, IMAGE_TOKENS, STEPS};
 use crate::scenario::runtime::RUNTIME;
@@ -91,7 +91,8 @@ struct Ladder<'a> {
 /// The other devices that must meet the budget. The default comparison is nobody's choice, so it
 /// counts only in the view that shows it.
 pub fn other_boards(scenario: &Scenario) -> &[Compared] {
-    let is_meant = scenario.keys.get(COMPARE.name).is_some() || scenario.value(&VIEW) == "hardware";
+    let is_meant =
+        scenario.keys.get(COMPARE.name).is_some() || scenario.value(&VIEW) == hardware::VIEW;
     if is_meant { &scenario.hardware.compared } else { &[] }
 }
 

@@ -13,6 +13,8 @@ pub use measured_model::MeasuredModel;
 pub use replaced::{record_replaced, removal, uncalibrated};
 pub use run::MeasuredRun;
 
+pub const VIEW: &str = "calibrate";
+
 use super::runtime::{FIT, MEASURED};
 use super::{Key, Keys, Kind, Scenario};
 

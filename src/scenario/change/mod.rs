@@ -156,7 +156,6 @@ impl Scenario {
                 name if name == WORKLOAD.name => preset::leave(&mut draft),
                 name if name == MODEL.name && draft.replaces(key) => {
                     software::leave_import(&mut draft);
-                    software::follow_model(&mut draft);
                     draft.drop(key.resets.iter().copied());
                 }
                 name if name == ENGINE.name || software::decides(key) => {}
@@ -167,6 +166,7 @@ impl Scenario {
         if !draft.replaces(&MODEL) {
             draft.mark_edited_import();
         }
+        software::follow_model(&mut draft);
         software::settle(&mut draft);
         if chosen.iter().any(|key| matches!(key.kind, Kind::Choice(_))) {
             drop_refused(&mut draft);

@@ -3,8 +3,8 @@
 use super::Draft;
 use crate::profiles::WORKLOADS;
 use crate::scenario::display::VIEW;
-use crate::scenario::hardware::RANK_BY;
-use crate::scenario::model::MODEL;
+use crate::scenario::hardware::{self, RANK_BY};
+use crate::scenario::model::{self, MODEL};
 use crate::scenario::policy::CAMERAS;
 use crate::scenario::workload::{
     CACHED, CONTEXT, MAX_FIRST_TOKEN_MS, MAX_GB, MAX_GB_FOR, MAX_MS, MIN_HZ, MIN_TOKENS_PER_S,
@@ -21,12 +21,16 @@ const TIED: [&[Key]; 2] = [&[MAX_MS, MIN_HZ], &[CONTEXT, PROMPT, CACHED]];
 
 /// The Pick view opens on a chat, unless the user has said anything of the request or its limits.
 /// The Hardware view asks about a model that the user chose, there or in the check that it follows.
+/// A robot policy counts as such a model.
 pub fn for_view(before: &Scenario, change: &Keys) -> Keys {
     let mut change = change.clone();
-    let leaves_model = before.value(&VIEW) == "model" && change.get(VIEW.name) == Some("hardware");
+    let leaves_model =
+        before.value(&VIEW) == model::VIEW && change.get(VIEW.name) == Some(hardware::VIEW);
     let chose_model = before.value(&MODEL) != MODEL.default || before.is_untrained();
-    let chooses_model = before.value(&VIEW) == "hardware"
-        && change.get(MODEL.name).is_some_and(|it| it != before.value(&MODEL))
+    let chosen = |key: &Key| change.get(key.name).filter(|it| *it != before.value(key));
+    let policy = chosen(&WORKLOAD).and_then(|id| WORKLOADS.get(id)?.keys.get(MODEL.name));
+    let chooses_model = before.value(&VIEW) == hardware::VIEW
+        && (chosen(&MODEL).is_some() || policy.is_some())
         && change.get(VIEW.name).is_none();
     if (leaves_model && chose_model || chooses_model) && change.get(RANK_BY.name).is_none() {
         change.set(RANK_BY.name, "model");

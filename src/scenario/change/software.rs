@@ -2,9 +2,8 @@
 
 use super::{Draft, parked};
 use crate::hardware::runtime::Lack;
-use crate::profiles::models::MODELS;
 use crate::scenario::device::{DEVICE, ENGINE};
-use crate::scenario::model::{CUSTOM, KV, MODEL, WEIGHTS, own_format};
+use crate::scenario::model::{CUSTOM, KV, MODEL, WEIGHTS, brought_format};
 use crate::scenario::policy::{ACTION, BINS, CAMERAS};
 use crate::scenario::runtime::{BACKEND, ERA, HEAD_RUNTIME, IDEAL, RUNTIME, setup};
 use crate::scenario::workload::WORKLOAD;
@@ -74,12 +73,12 @@ fn follow_workload(draft: &mut Draft) -> bool {
     true
 }
 
-/// A model's own format leaves with it, and takes the place of one that nobody chose.
+/// A model's own format comes and goes with the question about that model, in place of one that
+/// nobody chose.
 pub fn follow_model(draft: &mut Draft) {
-    let (before, next) = (draft.before, draft.new_value(&MODEL).unwrap_or_default());
-    let own = |id: &str| own_format(MODELS.get(id)?, &before.runtime);
-    let leaves = own(before.value(&MODEL)) == Some(&before.formats.weights);
-    if leaves || (own(&next).is_some() && has_usual(before, &WEIGHTS)) {
+    let before = draft.before;
+    let [then, now] = [&before.keys, &draft.keys()].map(|it| brought_format(it, &before.runtime));
+    if then != now && has_usual(before, &WEIGHTS) {
         draft.drop([WEIGHTS.name]);
     }
 }

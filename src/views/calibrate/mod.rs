@@ -11,7 +11,7 @@ use super::{Command, Panel, settings};
 use crate::answer::calibrate as answer;
 use crate::answer::{File, Session};
 use crate::report::{Layout, Report};
-use crate::scenario::{Problem, Scenario, runtime};
+use crate::scenario::{Keys, Problem, Scenario, runtime};
 
 /// In a larger space, a second frontier would hold up the view.
 const QUICK_FRONTIER: f64 = 5e6;
@@ -51,6 +51,10 @@ impl Command for CalibrateCommand {
     );
     const WRITES: Option<&'static str> = Some(runtime::FIT.name);
     type Output = answer::Calibration;
+
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed).about_named_model()
+    }
 
     fn run(
         scenario: &Scenario,

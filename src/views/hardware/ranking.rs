@@ -5,7 +5,7 @@ use crate::answer::hardware::{Ranking, compared_by_merit, ranking};
 use crate::answer::{File, Session};
 use crate::report::notices;
 use crate::report::{Part, Report};
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Keys, Problem, Scenario};
 use crate::text;
 use crate::views::Command;
 
@@ -15,6 +15,10 @@ impl Command for CompareCommand {
     const NAME: &'static str = "compare";
     const ABOUT: &'static str = "Choose between the device and those that `compare` lists";
     type Output = Ranking;
+
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed).about_devices()
+    }
 
     fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Ranking, Problem> {
         Ranking::new(compared_by_merit(scenario, session), scenario)
@@ -37,6 +41,10 @@ impl Command for RankCommand {
     const NAME: &'static str = "rank";
     const ABOUT: &'static str = "Rank every device, or those of `rank_class`";
     type Output = Ranking;
+
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        link.overridden(typed).about_devices()
+    }
 
     fn run(scenario: &Scenario, _: Vec<File>, session: &mut Session) -> Result<Ranking, Problem> {
         Ranking::new(ranking(scenario, session), scenario)

@@ -16,7 +16,7 @@ use crate::report::{
 use crate::scenario::device::{PEAKS, PROFILES};
 use crate::scenario::hardware::TARGET_LOSS;
 use crate::scenario::law::LAW;
-use crate::scenario::{Problem, Scenario};
+use crate::scenario::{Keys, Problem, Scenario};
 use crate::text;
 use crate::views::Command;
 use crate::views::settings::device::rate;
@@ -32,6 +32,11 @@ impl Command for SizeCommand {
     const ABOUT: &'static str =
         "Find the least bandwidth, compute and memory that reach `target_loss` or run the model";
     type Output = Sizing;
+
+    fn inputs(link: Keys, typed: &Keys) -> Keys {
+        let keys = link.overridden(typed);
+        if keys.get(TARGET_LOSS.name).is_some() { keys } else { keys.about_named_model() }
+    }
 
     fn run(scenario: &Scenario, _: Vec<File>, _: &mut Session) -> Result<Sizing, Problem> {
         size(scenario)

@@ -4,6 +4,9 @@ use rafter::answer::{self, File};
 use rafter::scenario::calibration::removal;
 use rafter::scenario::hardware::RankBy;
 use rafter::scenario::{Keys, Scenario, Step};
+use rafter::views::Command;
+use rafter::views::calibrate::CalibrateCommand;
+use rafter::views::hardware::{CompareCommand, RankCommand, SizeCommand};
 
 use crate::support::{keys, scenario, words};
 
@@ -207,7 +210,44 @@ fn a_model_that_was_released_in_four_bits_brings_its_format() {
 }
 
 #[test]
+fn a_models_own_format_holds_in_every_view_that_asks_about_it_and_in_no_other() {
+    let weights =
+        |it: &Scenario, change| it.with(&keys(change)).unwrap().formats.weights.to_string();
+    let designing = scenario("workload=chat&device=h100-sxm&model=gpt-oss-20b");
+    for about_it in ["view=model", "view=calibrate", "view=hardware&rank_by=model"] {
+        let there = designing.with(&keys(about_it)).unwrap();
+        assert_eq!(weights(&there, ""), "mxfp4", "{about_it}");
+        assert_eq!(weights(&there, "view=design"), "q4_k_m", "{about_it}");
+        assert_eq!(weights(&designing.with(&keys("weights=q8_0")).unwrap(), about_it), "q8_0");
+    }
+    let comparing = scenario("view=hardware&workload=chat&device=h100-sxm");
+    assert_eq!(weights(&comparing, "model=gpt-oss-20b"), "mxfp4");
+    assert_eq!(weights(&designing, "view=hardware"), "q4_k_m");
+    let checking_a_design = designing.with(&keys(&format!("view=model&design={DESIGN}"))).unwrap();
+    assert_eq!(weights(&checking_a_design, ""), "q4_k_m");
+}
+
+#[test]
+fn a_command_that_asks_about_a_model_takes_its_own_format() {
+    fn weights<C: Command>(more: &str) -> String {
+        let typed = keys(&format!("workload=chat&device=h100-sxm&model=gpt-oss-20b&{more}"));
+        Scenario::new(&C::inputs(Keys::default(), &typed)).unwrap().formats.weights.to_string()
+    }
+    assert_eq!(weights::<RankCommand>("rank_by=model"), "mxfp4");
+    assert_eq!(weights::<CompareCommand>("rank_by=model"), "mxfp4");
+    assert_eq!(weights::<SizeCommand>(""), "mxfp4");
+    assert_eq!(weights::<CalibrateCommand>(""), "mxfp4");
+    assert_eq!(weights::<RankCommand>(""), "q4_k_m");
+    assert_eq!(weights::<SizeCommand>("law=pooled&target_loss=2.5"), "q4_k_m");
+}
+
+#[test]
 fn a_model_that_is_chosen_in_the_hardware_view_is_what_devices_are_judged_by() {
-    let chosen = scenario("view=hardware").with(&keys("model=qwen3-8b")).unwrap();
-    assert_eq!(chosen.hardware.rank_by, RankBy::Model);
+    let judged_by = |change| after(&scenario("view=hardware"), change).0.hardware.rank_by;
+    for change in ["model=qwen3-8b", "workload=pi0.5", "workload=openvla"] {
+        assert_eq!(judged_by(change), RankBy::Model, "{change}");
+    }
+    for change in ["workload=chat", "workload=pi0.5&rank_by=loss"] {
+        assert_eq!(judged_by(change), RankBy::Loss, "{change}");
+    }
 }

@@ -69,6 +69,15 @@ fn every_panel_embeds_and_exports_with_its_charts_drawn() {
 }
 
 #[test]
+fn an_exported_chart_of_another_view_links_to_the_inputs_that_it_was_drawn_from() {
+    let drawn = scenario(&format!("{SMALL_SPACE}&view=model&model=qwen3-4b&chart=devices"));
+    let exported = ExportSvgCommand::run(&drawn, Vec::new(), &mut Session::default()).unwrap();
+    let opened = scenario(ExportSvgCommand::link(&exported).unwrap());
+    assert_eq!(opened.keys.get("view"), Some("hardware"));
+    assert_eq!(opened.hardware.rank_by, drawn.hardware.rank_by);
+}
+
+#[test]
 fn an_embed_offers_any_key_as_a_control_and_names_one_that_does_not_exist() {
     let link = format!("{SMALL_SPACE}&embed=frontier&controls=batch,space.width,promt");
     let screen = views::screen(&keys(&link), &mut Session::default());
