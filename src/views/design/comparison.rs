@@ -25,17 +25,21 @@ pub fn with_baseline(found: &Found, answer: &DesignAnswer, scenario: &Scenario) 
         format!(" than that of a model shaped like {}", model.name),
     ];
     if model.judgement.has_speed() && scenario.budget.on_decode().is_some() {
-        let times = significant(model.decode.step_ms / found.cost.time.step.ms());
-        text.0.extend([", at ".into(), Span::Strong(format!("{times} times the speed"))]);
+        let speed = multiple(model.decode.step_ms / found.cost.time.step.ms(), "the speed");
+        text.0.extend([", at ".into(), speed]);
     } else if model.judgement.has_speed() {
-        let share = match found.cost.time.of(answer.search.objective).ms() / ms {
-            times @ 1.05.. => format!("{} times the time", significant(times)),
-            share => format!("{} of the time", percent(share)),
-        };
-        text.0.extend([", in ".into(), Span::Strong(share)]);
+        let time = multiple(found.cost.time.of(answer.search.objective).ms() / ms, "the time");
+        text.0.extend([", in ".into(), time]);
     }
     text.0.push(". ".into());
     text
+}
+
+fn multiple(ratio: f64, of: &str) -> Span {
+    Span::Strong(match ratio {
+        1.05.. => format!("{} times {of}", significant(ratio)),
+        _ => format!("{} of {of}", percent(ratio)),
+    })
 }
 
 pub fn at_equal_latency(answer: &DesignAnswer, scenario: &Scenario) -> Text {

@@ -39,6 +39,13 @@ fn the_answer_gives_the_numpy_references_design_and_gains() {
 }
 
 #[test]
+fn a_chats_design_has_a_share_of_a_faster_models_speed_and_a_multiple_of_a_slower_ones() {
+    let against = |model| scenario(&format!("workload=chat&device=raspberry-pi-5&model={model}"));
+    assert_says("answer", &against("qwen2.5-0.5b"), &["% of the speed"]);
+    assert_says("answer", &against("llama-3.1-8b"), &[" times the speed"]);
+}
+
+#[test]
 fn the_comparison_stays_at_equal_latency_whatever_the_budget() {
     let phrases = ["24% lower", "Qwen2.5-0.5B itself misses the budget, at 98.3 ms."];
     assert_says("answer", &on_reference("max_ms=50"), &phrases);
