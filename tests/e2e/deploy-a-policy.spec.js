@@ -14,3 +14,11 @@ test("a policy gets a robot's runtime, a control loop and a way to its rate", as
   await rafter.press(rafter.card("combinations").locator("tbody button").first());
   await expect(rafter.headline).toContainText("keeps within");
 });
+
+test("a policy that is chosen in the Hardware view is what the boards must run", async ({ rafter }) => {
+  await rafter.open();
+  await rafter.view("Hardware");
+  await rafter.set("workload", "pi0.5");
+  expect((await rafter.keys()).rank_by).toBe("model");
+  await expect(rafter.headline).toContainText("π0.5");
+});
